@@ -1,0 +1,7 @@
+if(NOT ROWCOL_HAS_CUDA OR NOT TARGET CUDA::cublas)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+add_executable(rowcol_bench ${sources})
+target_link_libraries(rowcol_bench PRIVATE rowcol::rowcol fmt::fmt CUDA::cudart_static CUDA::cublas)

@@ -1,0 +1,99 @@
+#include "harness.hpp"
+
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace rowcol::bench {
+namespace {
+
+void check_cuda(cudaError_t status) {
+  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+double copy_bytes_per_second() {
+  const Array from = copy(random({input_bytes / 4}, {.dtype = DType::float32}), {.place = Place::gpu()});
+  const Array to = empty(from.shape, from.dtype, from.place);
+  const Work move = [&] {
+    check_cuda(cudaMemcpyAsync(to.data, from.data, input_bytes, cudaMemcpyDeviceToDevice));
+  };
+  return 2.0 * input_bytes / gpu_seconds({move}, 31)[0];
+}
+
+}  // namespace
+
+std::vector<double> gpu_seconds(const std::vector<Work>& works, int repeats) {
+  std::vector<cudaEvent_t> marks(works.size() * repeats + 1);
+  for (cudaEvent_t& mark : marks) check_cuda(cudaEventCreate(&mark));
+  for (int warm_up = 0; warm_up < 2; ++warm_up) {
+    for (const Work& work : works) work();
+  }
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    check_cuda(cudaEventRecord(marks[i]));
+    if (i + 1 < marks.size()) works[i % works.size()]();
+  }
+  check_cuda(cudaDeviceSynchronize());
+
+  std::vector<double> medians;
+  for (std::size_t which = 0; which < works.size(); ++which) {
+    std::vector<float> milliseconds;
+    for (std::size_t i = which; i + 1 < marks.size(); i += works.size()) {
+      check_cuda(cudaEventElapsedTime(&milliseconds.emplace_back(), marks[i], marks[i + 1]));
+    }
+    std::sort(milliseconds.begin(), milliseconds.end());
+    medians.push_back(milliseconds[milliseconds.size() / 2] * 1e-3);
+  }
+  for (cudaEvent_t mark : marks) cudaEventDestroy(mark);
+  return medians;
+}
+
+double floor_seconds(int64_t bytes) {
+  static const double rate = copy_bytes_per_second();
+  return static_cast<double>(bytes) / rate;
+}
+
+void record(const Result& result) {
+  static const std::string machine = devices().at(1).description;
+  std::string peers;
+  for (const auto& [name, seconds] : result.peers) {
+    peers += fmt::format("{}\"{}\": {:.4e}", peers.empty() ? "" : ", ", name, seconds);
+  }
+  fmt::print(R"({{"suite": "native", "machine": "{}", "group": "{}", "name": "{}", "seconds": {:.4e}, )"
+             R"("floor": {:.4e}, "peers": {{{}}}}})"
+             "\n",
+             machine.substr(0, machine.find(',')), result.group, result.name, result.seconds, result.floor,
+             peers);
+  std::fflush(stdout);
+}
+
+void require_close(const std::string& name, const View& actual, const View& expected, double tolerance) {
+  const CopyOptions widened{.place = Place::host(), .dtype = DType::complex128};
+  const Array found = copy(actual, widened);
+  const Array wanted = copy(expected, widened);
+  const double allowed = tolerance * std::abs(max(wanted, {.magnitude = true}).at<std::complex<double>>());
+  const auto* left = found.as<std::complex<double>>();
+  const auto* right = wanted.as<std::complex<double>>();
+  const auto agree = [&](auto a, auto b) { return std::norm(a - b) <= allowed * allowed; };
+  if (!std::equal(left, left + found.size(), right, right + wanted.size(), agree)) {
+    throw std::runtime_error("wrong result: " + name);
+  }
+}
+
+void check(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
+}
+
+cublasHandle_t cublas() {
+  static cublasHandle_t handle = nullptr;
+  if (handle == nullptr) check(cublasCreate(&handle));
+  return handle;
+}
+
+void for_each_sample(int64_t size, int64_t count, const std::function<void(int64_t, int64_t)>& part) {
+  if (size <= 3 * count) return part(0, size);
+  for (const int64_t start : {int64_t{0}, size / 2, size - count}) part(start, count);
+}
+
+}  // namespace rowcol::bench

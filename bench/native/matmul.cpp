@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "harness.hpp"
+
+namespace rowcol::bench {
+namespace {
+
+void multiply_by_cublas(const View& a, const View& b, const MutableView& c) {
+  const int64_t k = a.shape[1];
+  const int64_t n = b.shape[1];
+  const auto call = [&]<class T>(auto gemm, T one, T zero) {
+    check(gemm(cublas(), CUBLAS_OP_N, CUBLAS_OP_N, n, a.shape[0], k, &one, static_cast<const T*>(b.data), n,
+               static_cast<const T*>(a.data), k, &zero, static_cast<T*>(c.data), n));
+  };
+  if (a.dtype == DType::float32) return call(cublasSgemm_64, 1.0F, 0.0F);
+  if (a.dtype == DType::float64) return call(cublasDgemm_64, 1.0, 0.0);
+  if (a.dtype == DType::complex64) return call(cublasCgemm_64, cuComplex{1, 0}, cuComplex{0, 0});
+  call(cublasZgemm_64, cuDoubleComplex{1, 0}, cuDoubleComplex{0, 0});
+}
+
+struct Product {
+  Product(int64_t m, int64_t k, int64_t n, DType dtype)
+      : name(fmt::format("matmul {} {}x{}x{}", name_of(dtype), m, k, n)),
+        a(normal({m, k}, dtype, 1)),
+        b(normal({k, n}, dtype, 2)),
+        ours(empty({m, n}, dtype, Place::gpu())),
+        theirs(empty({m, n}, dtype, Place::gpu())) {}
+
+  static Array normal(const Dims& shape, DType dtype, std::uint64_t seed) {
+    return copy(random(shape, {.dtype = dtype, .distribution = Distribution::normal, .seed = seed}),
+                {.place = Place::gpu()});
+  }
+
+  void check_ours() const {
+    const bool single = a.dtype == DType::float32 || a.dtype == DType::complex64;
+    for_each_sample(ours.shape[0], 64, [&](int64_t start, int64_t count) {
+      require_close(name, ours.slice(0, start, count), theirs.slice(0, start, count), single ? 1e-5 : 1e-13);
+    });
+  }
+
+  std::string name;
+  Array a;
+  Array b;
+  Array ours;
+  Array theirs;
+  Work by_rowcol = [this] { matmul(a, b, {.out = ours}); };
+  Work by_cublas = [this] { multiply_by_cublas(a, b, theirs); };
+};
+
+/// The host's time for one call, in bursts short enough that the launch queue never fills.
+double host_seconds(const Work& work) {
+  constexpr int burst = 100;
+  std::vector<double> times;
+  for (int repeat = 0; repeat < 41; ++repeat) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < burst; ++i) work();
+    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / burst);
+    synchronize(Place::gpu());
+  }
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+}  // namespace
+
+void bench_matmul() {
+  for (const DType dtype : {DType::float32, DType::float64, DType::complex64, DType::complex128}) {
+    for (const Dims& size : {Dims{4096, 4096, 4096}, Dims{1023, 3001, 2047}, Dims{256, 65536, 256}}) {
+      const Product product(size[0], size[1], size[2], dtype);
+      const std::vector<double> seconds = gpu_seconds({product.by_rowcol, product.by_cublas}, 15);
+      product.check_ours();
+      record({"matmul", product.name, seconds[0], 0, {{"cuBLAS", seconds[1]}}});
+    }
+  }
+}
+
+void bench_overhead() {
+  const Product product(32, 32, 32, DType::float32);
+  record({"host time",
+          product.name,
+          host_seconds(product.by_rowcol),
+          0,
+          {{"cuBLAS", host_seconds(product.by_cublas)}}});
+  product.check_ours();
+
+  const Array sums = empty({32}, DType::float32, Place::gpu());
+  record({"host time", "sum float32 32x32 axis 0",
+          host_seconds([&] { sum(product.a, {.axis = 0, .out = sums}); })});
+  require_close("small sum", sums, sum(product.a, {.axis = 0, .device = "cpu"}), 2e-7);
+  record({"host time", "transpose float32 32x32",
+          host_seconds([&] { transpose(product.a, {.out = product.ours}); })});
+  require_close("small transpose", product.ours, product.a.swap_axes(0, 1), 0);
+}
+
+}  // namespace rowcol::bench

@@ -1,0 +1,40 @@
+#include "arguments.hpp"
+
+#include <algorithm>
+
+namespace rowcol::cli {
+
+Dims parse_shape(std::string_view text) {
+  Dims shape;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of("xX,", start), text.size());
+    const std::string_view size = text.substr(start, end - start);
+    if (size.empty() || size.find_first_not_of("0123456789") != std::string_view::npos) {
+      throw Error(ErrorKind::value, "\"" + std::string(text) + "\" is not a shape such as 300x200");
+    }
+    shape.push_back(parse_integer<std::int64_t>(size));
+    start = end + 1;
+  }
+  return shape;
+}
+
+std::complex<double> parse_scalar(std::string_view text) {
+  std::string_view rest = text;
+  const auto take_number = [&](double& value) {
+    if (rest.starts_with('+')) rest.remove_prefix(1);
+    const auto [end, error] = std::from_chars(rest.begin(), rest.end(), value);
+    rest = {end, rest.end()};
+    return error == std::errc();
+  };
+  const auto at_unit = [&] { return rest == "i" || rest == "j"; };
+  double first = 0;
+  double second = 0;
+  if (take_number(first)) {
+    if (rest.empty()) return first;
+    if (at_unit()) return {0, first};
+    if (rest.find_first_of("+-") == 0 && take_number(second) && at_unit()) return {first, second};
+  }
+  throw Error(ErrorKind::value, "\"" + std::string(text) + "\" is not a number such as 0.5 or 1+2j");
+}
+
+}  // namespace rowcol::cli

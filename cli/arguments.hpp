@@ -1,0 +1,64 @@
+#pragma once
+
+#include <charconv>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "rowcol/rowcol.hpp"
+
+namespace rowcol::cli {
+
+/// Ends the program with status 2.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What the user typed for one command.
+struct Arguments {
+  std::vector<std::string> inputs;
+  std::map<std::string, std::vector<std::string>> options;
+
+  const std::vector<std::string>& all(const std::string& name) const {
+    static const std::vector<std::string> none;
+    const auto found = options.find(name);
+    return found == options.end() ? none : found->second;
+  }
+
+  bool has(const std::string& name) const { return !all(name).empty(); }
+
+  /// One of an option's values through `parse`, whose errors become wrong usage.
+  template <class Parse>
+  auto get(const std::string& name, Parse parse, std::size_t position = 0) const {
+    using Value = std::optional<decltype(parse(std::string()))>;
+    try {
+      return position < all(name).size() ? Value(parse(all(name)[position])) : Value();
+    } catch (const Error& error) {
+      throw UsageError(name + ": " + error.what());
+    }
+  }
+
+  Device device() const {
+    return get("--device", [](const std::string& name) { return Device(name); }).value_or(Device());
+  }
+};
+
+template <class Integer>
+Integer parse_integer(std::string_view text) {
+  Integer value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) {
+    throw Error(ErrorKind::value, "\"" + std::string(text) + "\" is not a whole number in range");
+  }
+  return value;
+}
+
+/// "4096x4096"
+Dims parse_shape(std::string_view text);
+/// "2", "-0.5" or "1+2j"
+std::complex<double> parse_scalar(std::string_view text);
+
+}  // namespace rowcol::cli

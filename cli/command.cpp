@@ -1,0 +1,30 @@
+#include "command.hpp"
+
+namespace rowcol::cli {
+
+std::vector<Option> with_input_options(std::vector<Option> own) {
+  own.push_back({.name = "--shape",
+                 .value = "RxC",
+                 .help = "Shape of raw input (default: square); once for all raw inputs, or once for each",
+                 .repeats = true});
+  own.push_back({.name = "--dtype",
+                 .value = "TYPE",
+                 .help = "Element type of raw input or a table (default: float64); given like --shape",
+                 .repeats = true});
+  return own;
+}
+
+std::vector<Option> with_output_options(std::vector<Option> own) {
+  own.push_back({"--output", "FILE", "Write the result to a .npy, .bin, .raw, .csv, .tsv or .txt file"});
+  own.push_back({"--json", "", "Print JSON in place of CSV"});
+  return own;
+}
+
+std::vector<Option> with_operation_options(std::vector<Option> own) {
+  own = with_input_options(with_output_options(std::move(own)));
+  own.push_back({"--device", "NAME", "auto, cpu, gpu or gpu:N (default: ROWCOL_DEVICE, else auto)"});
+  own.push_back({"--report", "", "Print device, algorithm, times and GPU memory to standard error"});
+  return own;
+}
+
+}  // namespace rowcol::cli

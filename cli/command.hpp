@@ -1,0 +1,43 @@
+#pragma once
+
+// Commands are plain data, so that only main.cpp has to compile the argument parser.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "arguments.hpp"
+
+namespace rowcol::cli {
+
+struct Option {
+  std::string name;   ///< Such as "--axis".
+  std::string value;  ///< What the help calls its value; empty for a flag.
+  std::string help;
+  bool required = false;
+  bool repeats = false;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<std::string> inputs;  ///< The names of the files that it reads.
+  std::vector<Option> options;
+  std::function<void(const Arguments&)> run;
+};
+
+using Commands = std::vector<Command>;
+
+/// `own` and the options of every command that reads files, computes and writes a result.
+std::vector<Option> with_operation_options(std::vector<Option> own);
+/// `own` and the options that describe input files.
+std::vector<Option> with_input_options(std::vector<Option> own);
+/// `own` and the options for a result.
+std::vector<Option> with_output_options(std::vector<Option> own);
+
+void add_reduce_commands(Commands& commands);
+void add_matrix_commands(Commands& commands);
+void add_utility_commands(Commands& commands);
+
+}  // namespace rowcol::cli

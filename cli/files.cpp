@@ -1,0 +1,77 @@
+#include "files.hpp"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <algorithm>
+
+namespace rowcol::cli {
+namespace {
+
+bool has_extension(const std::string& path, const char* extension) {
+  return strcasecmp(std::filesystem::path(path).extension().c_str(), extension) == 0;
+}
+
+bool is_raw(const std::string& path) { return has_extension(path, ".bin") || has_extension(path, ".raw"); }
+
+bool lacks_type(const std::string& path) { return !has_extension(path, ".npy"); }
+
+/// Which of an option's values is this input's; past the last if none is. Values go to every input in turn if
+/// there are as many, else to the inputs that need one.
+std::size_t value_for(const Arguments& arguments, const std::string& option, std::size_t position,
+                      bool (*needs_it)(const std::string&)) {
+  const auto& inputs = arguments.inputs;
+  const std::size_t given = arguments.all(option).size();
+  if (given == 0 || given == inputs.size()) return position;
+  const auto needy = static_cast<std::size_t>(std::count_if(inputs.begin(), inputs.end(), needs_it));
+  if (given != 1 && given != needy) {
+    throw UsageError(
+        fmt::format("{} is given {} times; give it once, or once for each input", option, given));
+  }
+  if (needy > 0 && !needs_it(inputs[position])) return given;
+  const auto before =
+      std::count_if(inputs.begin(), inputs.begin() + static_cast<std::ptrdiff_t>(position), needs_it);
+  return given == 1 ? 0 : static_cast<std::size_t>(before);
+}
+
+}  // namespace
+
+LoadOptions describe_input(const Arguments& arguments, std::size_t position) {
+  return {
+      .shape = arguments.get("--shape", parse_shape, value_for(arguments, "--shape", position, is_raw)),
+      .dtype = arguments.get("--dtype", parse_dtype, value_for(arguments, "--dtype", position, lacks_type))};
+}
+
+void print_notes(const std::string& path, const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) fmt::print(stderr, "rowcol: {}: {}\n", path, note);
+}
+
+Array load_noting(const std::string& path, LoadOptions options) {
+  std::vector<std::string> notes;
+  options.notes = &notes;
+  Array array = load(path, options);
+  print_notes(path, notes);
+  return array;
+}
+
+Array load_input(const Arguments& arguments, std::size_t position) {
+  return load_noting(arguments.inputs[position], describe_input(arguments, position));
+}
+
+void save_noting(const std::string& path, const View& result) {
+  save(path, result);
+  const bool is_default =
+      result.rank() == 2 && result.shape[0] == result.shape[1] && result.dtype == DType::float64;
+  if (is_raw(path) && !is_default) {
+    print_notes(path,
+                {fmt::format("read it back with --shape {} --dtype {}",
+                             result.rank() == 0 ? "1" : to_string(result.shape), name_of(result.dtype))});
+  }
+}
+
+void write_result(const Arguments& arguments, const View& result) {
+  if (arguments.has("--output")) return save_noting(arguments.all("--output")[0], result);
+  print(stdout, result, arguments.has("--json") ? TextFormat::json : TextFormat::csv);
+}
+
+}  // namespace rowcol::cli

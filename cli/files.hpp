@@ -1,0 +1,23 @@
+#pragma once
+
+// A command's input and output files.
+
+#include "arguments.hpp"
+
+namespace rowcol::cli {
+
+/// What --shape and --dtype say of one input.
+LoadOptions describe_input(const Arguments& arguments, std::size_t position);
+
+void print_notes(const std::string& path, const std::vector<std::string>& notes);
+
+/// Loads a file, and prints what was assumed or skipped.
+Array load_noting(const std::string& path, LoadOptions options);
+Array load_input(const Arguments& arguments, std::size_t position = 0);
+
+/// Saves to a file, and says how to read it back if its format does not record that.
+void save_noting(const std::string& path, const View& result);
+/// To --output, else to standard output.
+void write_result(const Arguments& arguments, const View& result);
+
+}  // namespace rowcol::cli

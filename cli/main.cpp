@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "command.hpp"
+
+namespace rowcol::cli {
+namespace {
+
+constexpr int failed = 1;
+constexpr int wrong_usage = 2;
+
+std::string example_of(const Command& command) {
+  return fmt::format("  rowcol {}{}{}", command.name, command.example.empty() ? "" : " ", command.example);
+}
+
+void declare(CLI::App& app, const Command& command) {
+  CLI::App* parser = app.add_subcommand(command.name, command.summary);
+  parser->footer("Example:\n" + example_of(command));
+  for (const std::string& input : command.inputs) {
+    parser->add_option(input)
+        ->description("A .npy, raw (.bin, .raw) or table (.csv, .tsv, .txt) file")
+        ->required();
+  }
+  for (const Option& option : command.options) {
+    CLI::Option* declared = option.value.empty()
+                                ? parser->add_flag(option.name)->disable_flag_override()
+                                : parser->add_option(option.name == "--output" ? "-o,--output" : option.name);
+    declared->description(option.help)->type_name(option.value)->required(option.required);
+    if (option.repeats) declared->take_all();
+  }
+}
+
+Arguments collect(const CLI::App& parser, const Command& command) {
+  Arguments arguments;
+  for (const std::string& input : command.inputs)
+    arguments.inputs.push_back(parser.get_option(input)->results().at(0));
+  for (const Option& option : command.options) {
+    arguments.options[option.name] = parser.get_option(option.name)->results();
+  }
+  return arguments;
+}
+
+void execute(const Command& command, const Arguments& arguments) {
+  if (arguments.has("--output")) {
+    if (arguments.has("--json"))
+      throw UsageError("--json is for standard output; --output goes by its extension");
+    check_save_path(arguments.all("--output")[0]);
+  }
+  count_gpu_startup(true);
+  std::optional<Profile> profile;
+  if (arguments.has("--report")) profile.emplace();
+  command.run(arguments);
+  if (!profile) return;
+  for (const CallReport& report : profile->calls()) fmt::print(stderr, "{}\n", to_string(report));
+}
+
+void run(int count, char** words) {
+  Commands commands;
+  add_matrix_commands(commands);
+  add_reduce_commands(commands);
+  add_utility_commands(commands);
+
+  CLI::App app("Matrix operations at full speed on GPU and CPU.", "rowcol");
+  app.set_version_flag("--version", fmt::format("rowcol {}", version()));
+  app.require_subcommand(0, 1);
+  std::string examples = "Examples:";
+  for (const Command& command : commands) {
+    declare(app, command);
+    examples += "\n" + example_of(command);
+  }
+  app.footer(examples + "\n\n\"rowcol COMMAND --help\" lists a command's options.");
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name))
+      return execute(command, collect(*app.get_subcommand(command.name), command));
+  }
+  throw UsageError("name a command, such as matmul or sum");
+}
+
+}  // namespace
+}  // namespace rowcol::cli
+
+int main(int count, char** words) {
+  // A file-size limit should end in a message, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    rowcol::cli::run(count, words);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;
+    std::perror("rowcol: cannot write the output");
+  } catch (const rowcol::cli::UsageError& error) {
+    std::fprintf(stderr, "rowcol: %s\nSee \"rowcol --help\".\n", error.what());
+    return rowcol::cli::wrong_usage;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "rowcol: %s\n", error.what());
+  }
+  return rowcol::cli::failed;
+}

@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include "command.hpp"
+#include "files.hpp"
+
+namespace rowcol::cli {
+namespace {
+
+Option axis_option() {
+  return {"--axis", "N", "0 gives one result a column, 1 one a row (default: one for all)"};
+}
+
+std::vector<Option> extremum_options() {
+  return {axis_option(), {"--magnitude", "", "Compare absolute values; complex input requires it"}};
+}
+
+ExtremumOptions read_extremum_options(const Arguments& arguments) {
+  return {.axis = arguments.get("--axis", parse_integer<int>),
+          .magnitude = arguments.has("--magnitude"),
+          .device = arguments.device()};
+}
+
+Command sum_command(const char* name, const char* summary,
+                    Array (*operation)(const View&, const SumOptions&)) {
+  return {name,
+          summary,
+          "data.csv --axis 0",
+          {"FILE"},
+          with_operation_options({axis_option()}),
+          [operation](const Arguments& arguments) {
+            const SumOptions options{.axis = arguments.get("--axis", parse_integer<int>),
+                                     .device = arguments.device()};
+            write_result(arguments, operation(load_input(arguments), options));
+          }};
+}
+
+Command extremum_command(const char* name, const char* summary,
+                         Array (*operation)(const View&, const ExtremumOptions&)) {
+  return {name,
+          summary,
+          "data.npy --axis 1",
+          {"FILE"},
+          with_operation_options(extremum_options()),
+          [operation](const Arguments& arguments) {
+            const ExtremumOptions options = read_extremum_options(arguments);
+            write_result(arguments, operation(load_input(arguments), options));
+          }};
+}
+
+void check_pair_of_outputs(const Arguments& arguments) {
+  if (arguments.has("--output") != arguments.has("--indices")) {
+    throw UsageError("there are two results: give both --output and --indices, or neither");
+  }
+  if (!arguments.has("--indices")) return;
+  const auto place_of = [&](const char* option) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(arguments.all(option)[0]));
+  };
+  if (place_of("--output") == place_of("--indices"))
+    throw UsageError("--output and --indices name the same file");
+  check_save_path(arguments.all("--indices")[0]);
+}
+
+void write_pair(const Arguments& arguments, const ValuesAndIndices& result) {
+  const bool json = arguments.has("--json");
+  if (json) fmt::print("{{\"values\": ");
+  write_result(arguments, result.values);
+  if (arguments.has("--indices")) return save_noting(arguments.all("--indices")[0], result.indices);
+  fmt::print("{}", json ? ", \"indices\": " : "\n");
+  write_result(arguments, result.indices);
+  if (json) fmt::print("}}\n");
+}
+
+Command with_index_command(const char* name, const char* summary,
+                           ValuesAndIndices (*operation)(const View&, const ExtremumOptions&)) {
+  std::vector<Option> options = extremum_options();
+  options.push_back({"--indices", "FILE", "Write the positions here, and the values to --output"});
+  return {name,
+          summary,
+          "data.npy --axis 0 -o values.npy --indices rows.npy",
+          {"FILE"},
+          with_operation_options(options),
+          [operation](const Arguments& arguments) {
+            const ExtremumOptions chosen = read_extremum_options(arguments);
+            check_pair_of_outputs(arguments);
+            write_pair(arguments, operation(load_input(arguments), chosen));
+          }};
+}
+
+}  // namespace
+
+void add_reduce_commands(Commands& commands) {
+  commands.push_back(sum_command("sum", "Sums along an axis or over all", sum));
+  commands.push_back(sum_command("mean", "Means along an axis or over all", mean));
+  commands.push_back(extremum_command("max", "Largest elements", max));
+  commands.push_back(extremum_command("min", "Smallest elements", min));
+  commands.push_back(extremum_command("argmax", "Positions of the largest elements", argmax));
+  commands.push_back(extremum_command("argmin", "Positions of the smallest elements", argmin));
+  commands.push_back(
+      with_index_command("max-with-index", "Largest elements, then their positions", max_with_index));
+  commands.push_back(
+      with_index_command("min-with-index", "Smallest elements, then their positions", min_with_index));
+}
+
+}  // namespace rowcol::cli

@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include "command.hpp"
+#include "files.hpp"
+
+namespace rowcol::cli {
+namespace {
+
+std::string json_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : text) {
+    const bool needs_escape = letter == '"' || letter == '\\' || static_cast<unsigned char>(letter) < ' ';
+    result += needs_escape ? fmt::format("\\u{:04x}", static_cast<int>(letter)) : std::string(1, letter);
+  }
+  return result + '"';
+}
+
+void run_info(const Arguments& arguments) {
+  std::vector<std::string> notes;
+  LoadOptions options = describe_input(arguments, 0);
+  options.notes = &notes;
+  const FileInfo info = file_info(arguments.inputs[0], options);
+  print_notes(arguments.inputs[0], notes);
+  if (arguments.has("--json")) {
+    fmt::print("{{\"format\": \"{}\", \"shape\": [{}], \"dtype\": \"{}\"}}\n", info.format,
+               fmt::join(info.shape, ", "), name_of(info.dtype));
+  } else {
+    fmt::print("format: {}\nshape: {}\ndtype: {}\n", info.format, to_string(info.shape), name_of(info.dtype));
+  }
+}
+
+void run_convert(const Arguments& arguments) {
+  const std::optional<DType> dtype = arguments.get("--to", parse_dtype);
+  const Array array = load_input(arguments);
+  write_result(arguments, dtype ? copy(array, {.dtype = dtype}) : array);
+}
+
+Distribution parse_distribution(const std::string& name) {
+  if (name != "uniform" && name != "normal")
+    throw Error(ErrorKind::value, "use uniform or normal, not " + name);
+  return name == "normal" ? Distribution::normal : Distribution::uniform;
+}
+
+void run_random(const Arguments& arguments) {
+  const RandomOptions options{
+      .dtype = arguments.get("--dtype", parse_dtype).value_or(DType::float64),
+      .distribution = arguments.get("--distribution", parse_distribution).value_or(Distribution::uniform),
+      .seed = arguments.get("--seed", parse_integer<std::uint64_t>).value_or(0)};
+  write_result(arguments, random(arguments.get("--shape", parse_shape).value_or(Dims()), options));
+}
+
+void run_devices(const Arguments& arguments) {
+  std::vector<std::string> objects;
+  for (const DeviceInfo& device : devices()) {
+    if (arguments.has("--json")) {
+      objects.push_back(fmt::format(R"({{"id": {}, "description": {}, "problem": {}, "blas": {}}})",
+                                    json_string(device.id), json_string(device.description),
+                                    json_string(device.problem), json_string(device.blas)));
+    } else if (device.problem.empty()) {
+      fmt::print("{}: {}; products: {}\n", device.id, device.description, device.blas);
+    } else {
+      fmt::print("{}: {}{}unusable: {}\n", device.id, device.description,
+                 device.description.empty() ? "" : "; ", device.problem);
+    }
+  }
+  if (arguments.has("--json")) fmt::print("[{}]\n", fmt::join(objects, ", "));
+}
+
+}  // namespace
+
+void add_utility_commands(Commands& commands) {
+  const Option json{"--json", "", "Print JSON"};
+  commands.push_back({"info",
+                      "A file's format, shape and element type",
+                      "a.npy",
+                      {"FILE"},
+                      with_input_options({json}),
+                      run_info});
+  commands.push_back(
+      {"convert",
+       "Rewrites a file in another format or type",
+       "a.bin --shape 300x200 -o a.npy",
+       {"FILE"},
+       with_input_options(with_output_options({{"--to", "TYPE", "Convert to this floating type"}})),
+       run_convert});
+  commands.push_back(
+      {"random",
+       "Makes test data",
+       "--shape 4096x4096 -o a.bin",
+       {},
+       with_output_options({{"--shape", "RxC", "Any number of sizes", true},
+                            {"--dtype", "TYPE", "Element type (default: float64)"},
+                            {"--distribution", "NAME", "uniform, from 0 to 1 (the default), or normal"},
+                            {"--seed", "N", "The same seed gives the same values (default: 0)"}}),
+       run_random});
+  commands.push_back(
+      {"devices", "Lists the CPU and the GPUs, and says why a GPU is unusable", "", {}, {json}, run_devices});
+}
+
+}  // namespace rowcol::cli

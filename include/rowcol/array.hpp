@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "rowcol/view.hpp"
+
+namespace rowcol {
+
+/// A view that keeps its memory alive. Copies share the memory.
+///
+/// An array on the GPU may be dropped while rowcol's work on it is still queued, on any stream. Work that
+/// you queue on it yourself must be done first.
+struct Array : MutableView {
+  Array() = default;
+  Array(const MutableView& view, std::shared_ptr<void> keeper)
+      : MutableView(view), owner(std::move(keeper)) {}
+
+  std::shared_ptr<void> owner;  ///< Empty when the memory is the caller's, as with `out`.
+};
+
+/// The caller's array for a result: exactly its shape and type, any strides. It may overlap an input.
+using Out = std::optional<MutableView>;
+
+/// Lets results live in the caller's memory without the caller working out their shapes.
+struct Allocator {
+  /// Returns room for a row-major array, or throws. Called once for each result, in order.
+  void* (*allocate)(void* context, DType dtype, const Dims& shape, Place place) = nullptr;
+  void* context = nullptr;
+};
+
+/// A new row-major array with unspecified contents.
+ROWCOL_API Array empty(const Dims& shape, DType dtype, Place place = Place::host());
+
+// Each options struct starts with its own size, so that a later library can add fields at the end.
+
+struct CopyOptions {
+  std::size_t struct_size = sizeof(CopyOptions);
+  std::optional<Place> place = {};  ///< Default: `out`'s, else the source's.
+  std::optional<DType> dtype = {};  ///< The source's or a floating type. Default: `out`'s, else the source's.
+  Out out = {};
+  Stream stream = nullptr;
+  Allocator allocator = {};
+};
+
+/// Copies between any two layouts and places. A copy to or from the host is complete on return.
+ROWCOL_API Array copy(const View& source, const CopyOptions& options = {});
+
+enum class Distribution : int {
+  uniform,  ///< [0, 1) for floating types and for each part of a complex one; every value for integers.
+  normal,   ///< Mean 0 and variance 1; floating types only.
+};
+
+struct RandomOptions {
+  std::size_t struct_size = sizeof(RandomOptions);
+  DType dtype = DType::float64;
+  Distribution distribution = Distribution::uniform;
+  std::uint64_t seed = 0;
+};
+
+/// Test data on the host. The values depend on the options alone, not on the number of threads.
+ROWCOL_API Array random(const Dims& shape, const RandomOptions& options = {});
+
+}  // namespace rowcol

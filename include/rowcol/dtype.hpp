@@ -1,0 +1,62 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include "rowcol/export.h"
+
+namespace rowcol {
+
+enum class DType : int {
+  int8 = 1,
+  int16,
+  int32,
+  int64,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  float32,
+  float64,
+  complex64,
+  complex128,
+};
+
+constexpr bool is_integer(DType type) { return type <= DType::uint64; }
+constexpr bool is_signed_integer(DType type) { return type <= DType::int64; }
+constexpr bool is_complex(DType type) { return type >= DType::complex64; }
+
+/// Bytes in one element.
+constexpr std::int64_t size_of(DType type) {
+  if (is_integer(type)) return std::int64_t{1} << ((static_cast<int>(type) - 1) & 3);
+  if (type == DType::float32) return 4;
+  return type == DType::complex128 ? 16 : 8;
+}
+
+template <class T>
+concept Element =
+    (std::is_integral_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float> || std::is_same_v<T, double> ||
+    std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>;
+
+/// The element type of a C++ type; `bool` reads as uint8.
+template <Element T>
+constexpr DType dtype_of() {
+  if constexpr (std::is_integral_v<T>) {
+    constexpr int width = sizeof(T) == 8 ? 3 : static_cast<int>(sizeof(T)) / 2;
+    return static_cast<DType>(static_cast<int>(std::is_signed_v<T> ? DType::int8 : DType::uint8) + width);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return sizeof(T) == 4 ? DType::float32 : DType::float64;
+  } else {
+    return sizeof(T) == 8 ? DType::complex64 : DType::complex128;
+  }
+}
+
+/// NumPy's name for the type, such as "float32".
+ROWCOL_API const char* name_of(DType type);
+ROWCOL_API DType parse_dtype(std::string_view name);
+/// The type that NumPy gives an expression of the two.
+ROWCOL_API DType promote(DType a, DType b);
+
+}  // namespace rowcol

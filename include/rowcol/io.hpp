@@ -1,0 +1,52 @@
+#pragma once
+
+// Files. These calls live in librowcol_io, so that librowcol itself links no file-format code.
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "rowcol/array.hpp"
+
+namespace rowcol {
+
+struct LoadOptions {
+  std::size_t struct_size = sizeof(LoadOptions);
+  /// Describes a raw file; by default it is square. Any other file must have this shape.
+  std::optional<Dims> shape = {};
+  /// Describes a raw file or a table; by default float64. Any other file must have this type.
+  std::optional<DType> dtype = {};
+  /// Receives a sentence for each thing that was assumed or skipped.
+  std::vector<std::string>* notes = nullptr;
+};
+
+/// Reads a file by its extension: .npy, raw (.bin, .raw) or a table (.csv, .tsv, .txt). The result may be a
+/// strided view of the mapped file; writing to it never changes the file.
+ROWCOL_API Array load(const std::filesystem::path& path, const LoadOptions& options = {});
+
+/// Writes a host or GPU array by the path's extension. An existing file is replaced whole or not at all.
+ROWCOL_API void save(const std::filesystem::path& path, const View& array);
+
+/// Throws what `save` would for this extension and folder, so that a long job can fail before it starts.
+ROWCOL_API void check_save_path(const std::filesystem::path& path);
+
+/// Maps a new .npy or raw file of zeros, to serve as `out`. Writing to the array writes the file.
+ROWCOL_API Array create(const std::filesystem::path& path, const Dims& shape, DType dtype);
+
+struct FileInfo {
+  std::string format;  ///< "npy", "raw" or "table".
+  Dims shape;
+  DType dtype = DType::float64;
+};
+
+/// What `load` would return, without reading a binary file's values.
+ROWCOL_API FileInfo file_info(const std::filesystem::path& path, const LoadOptions& options = {});
+
+enum class TextFormat : int { csv, json };
+
+/// Prints an array with digits that read back exactly. In CSV a vector is a column, and a blank line
+/// parts the matrices of a batch.
+ROWCOL_API void print(std::FILE* stream, const View& array, TextFormat format = TextFormat::csv);
+
+}  // namespace rowcol

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "rowcol/array.hpp"
+#include "rowcol/device.hpp"
+#include "rowcol/error.hpp"
+#include "rowcol/io.hpp"
+#include "rowcol/matmul.hpp"
+#include "rowcol/profile.hpp"
+#include "rowcol/reduce.hpp"
+#include "rowcol/transpose.hpp"

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages that are missing for the named groups: build, lint, bundle.
+set -euo pipefail
+
+declare -A groups=(
+  [build]="g++ cmake ninja-build pkg-config ccache libhwy-dev libtbb-dev libfmt-dev libcli11-dev
+           libopenblas-dev libgtest-dev"
+  [lint]="clang-format clang-tidy"
+  [bundle]="patchelf"
+)
+
+wanted=()
+for group in "$@"; do
+  read -r -d '' -a names <<<"${groups[$group]}" || true
+  wanted+=("${names[@]}")
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "This is not Debian or Ubuntu. The build needs the equivalents of: ${wanted[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+done
+((${#missing[@]} > 0)) || exit 0
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+echo "Installing ${missing[*]}" >&2
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null

@@ -1,0 +1,60 @@
+add_library(rowcol_internal INTERFACE)
+target_include_directories(rowcol_internal INTERFACE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(rowcol_internal INTERFACE ROWCOL_HAS_CUDA=${ROWCOL_HAS_CUDA})
+target_link_libraries(rowcol_internal INTERFACE fmt::fmt)
+
+# Everything that names no CUDA type. The tests also link it to an emulated GPU.
+add_library(rowcol_portable OBJECT)
+target_link_libraries(rowcol_portable PUBLIC rowcol_internal PkgConfig::hwy TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
+# Scalable vectors cannot be members of a struct; the others do not pay for their compile time.
+target_compile_definitions(rowcol_portable PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL)")
+set_source_files_properties(ops/devices.cpp PROPERTIES COMPILE_DEFINITIONS ROWCOL_VERSION="${PROJECT_VERSION}")
+
+add_library(rowcol SHARED)
+target_link_libraries(rowcol PRIVATE rowcol_portable)
+
+# Adds a folder's .cpp files, and its kernels if there is CUDA. A file named gpu.cpp counts as CUDA.
+function(rowcol_add_folder folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS ${folder}/gpu.cpp)
+  file(GLOB kernels CONFIGURE_DEPENDS ${folder}/*.cu)
+  list(FILTER sources EXCLUDE REGEX "/gpu\\.cpp$")
+  target_sources(rowcol_portable PRIVATE ${sources})
+  if(ROWCOL_HAS_CUDA)
+    target_sources(rowcol PRIVATE ${cuda_sources} ${kernels})
+    set_property(GLOBAL APPEND PROPERTY rowcol_kernels ${kernels})
+  endif()
+endfunction()
+
+rowcol_add_folder(core)
+rowcol_add_folder(ops)
+rowcol_add_folder(ops/copy)
+rowcol_add_folder(ops/matmul)
+rowcol_add_folder(ops/reduce)
+
+if(ROWCOL_HAS_CUDA)
+  target_sources(rowcol PRIVATE gpu/cublas.cpp gpu/locate.cpp gpu/pool.cpp gpu/queue.cpp gpu/staging.cpp gpu/survey.cpp)
+  set_source_files_properties(gpu/survey.cpp PROPERTIES COMPILE_DEFINITIONS ROWCOL_OLDEST_GPU=${ROWCOL_OLDEST_GPU})
+  target_link_libraries(rowcol PRIVATE CUDA::cudart_static)
+else()
+  target_sources(rowcol PRIVATE gpu/absent.cpp)
+endif()
+
+file(GLOB io_sources CONFIGURE_DEPENDS io/*.cpp)
+add_library(rowcol_io SHARED ${io_sources})
+target_link_libraries(rowcol_io PUBLIC rowcol PRIVATE rowcol_internal)
+set_target_properties(rowcol_io PROPERTIES EXPORT_NAME io)
+
+foreach(library rowcol rowcol_io)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(${library} INTERFACE cxx_std_20)
+  # nodelete: worker threads and fork handlers outlive a dlclose.
+  target_link_options(${library} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs LINKER:-z,nodelete)
+  set_target_properties(${library} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endforeach()
+add_library(rowcol::rowcol ALIAS rowcol)
+add_library(rowcol::io ALIAS rowcol_io)

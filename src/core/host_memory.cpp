@@ -1,0 +1,27 @@
+#include "core/host_memory.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+#include "core/error.hpp"
+#include "core/portable.hpp"
+
+namespace rowcol {
+
+std::shared_ptr<void> allocate_host(int64_t bytes) {
+  constexpr int64_t huge_page = int64_t{2} << 20;
+  const bool large = bytes >= 2 * huge_page;
+  const int64_t alignment = large ? huge_page : 64;
+  // Aligned by hand: unlike posix_memalign, malloc hands the block that was just freed to the next call.
+  void* block = std::malloc(static_cast<std::size_t>(bytes) + static_cast<std::size_t>(alignment));
+  if (block == nullptr) {
+    fail(ErrorKind::memory, "cannot allocate {} of host memory", bytes_text(static_cast<double>(bytes)));
+  }
+  void* aligned = advance(block, alignment - misalignment(block, alignment));
+  // Huge pages make the first touch of a large result several times faster.
+  if (large) madvise(aligned, static_cast<std::size_t>(bytes), MADV_HUGEPAGE);
+  return {aligned, [block](void*) { std::free(block); }};
+}
+
+}  // namespace rowcol

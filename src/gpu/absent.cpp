@@ -1,0 +1,32 @@
+// The GPU layer of a build without CUDA.
+
+#include "core/error.hpp"
+#include "gpu/gpu.hpp"
+
+namespace rowcol {
+
+Place locate(const void* /*pointer*/) { return Place::host(); }
+
+void set_gpu_memory_limit(std::int64_t /*bytes*/) {}
+
+void release_gpu_memory() {}
+
+namespace gpu {
+
+const Survey& survey() {
+  static const Survey none{{}, "this rowcol was built without CUDA; install the CUDA toolkit and rebuild"};
+  return none;
+}
+
+int current_index() { return 0; }
+
+std::int64_t memory_limit() { return -1; }
+
+std::unique_ptr<Queue> open_queue(int /*index*/, Stream /*stream*/) {
+  fail(ErrorKind::runtime, "no usable GPU: {}", survey().problem);
+}
+
+std::unique_ptr<Queue> open_private_queue(int index) { return open_queue(index, nullptr); }
+
+}  // namespace gpu
+}  // namespace rowcol

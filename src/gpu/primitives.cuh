@@ -1,0 +1,85 @@
+#pragma once
+
+// All that kernels use of CUDA itself. tests/emulator has a host version of this file.
+
+#include <cuda_runtime.h>
+
+#include <array>
+#include <type_traits>
+
+#include "core/portable.hpp"
+#include "gpu/cuda.hpp"
+
+namespace rowcol::gpu {
+
+template <class... Parameters>
+void launch(const Queue& queue, void (*kernel)(Parameters...), Grid grid,
+            std::type_identity_t<Parameters>... arguments) {
+  if (grid.blocks > max_blocks) throw_cuda_error(cudaErrorInvalidConfiguration, "launching a kernel");
+  std::array<void*, sizeof...(Parameters)> pointers{&arguments...};
+  check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(grid.blocks)),
+                         dim3(static_cast<unsigned>(grid.threads)), pointers.data(),
+                         static_cast<std::size_t>(grid.shared_bytes), stream_of(queue)),
+        "launching a kernel");
+}
+
+__device__ __forceinline__ int thread_index() { return static_cast<int>(threadIdx.x); }
+__device__ __forceinline__ uint32_t block_index() { return blockIdx.x; }
+__device__ __forceinline__ void sync_block() { __syncthreads(); }
+
+/// The block's dynamic shared memory.
+__device__ __forceinline__ char* shared_memory() {
+  extern __shared__ __align__(16) char dynamic_shared[];
+  return dynamic_shared;
+}
+
+template <int Bytes>
+using RawWord = std::conditional_t<
+    Bytes == 16, uint4,
+    std::conditional_t<
+        Bytes == 8, uint2,
+        std::conditional_t<Bytes == 4, uint32_t, std::conditional_t<Bytes == 2, uint16_t, uint8_t>>>>;
+
+/// Reads global memory that no thread of the kernel writes, in one instruction.
+template <class T>
+__device__ __forceinline__ T load_constant(const T* pointer) {
+  return bits_as<T>(__ldg(reinterpret_cast<const RawWord<sizeof(T)>*>(pointer)));
+}
+
+/// Reads shared memory in one instruction.
+template <class T>
+__device__ __forceinline__ T load_whole(const void* pointer) {
+  const auto word = *static_cast<const RawWord<sizeof(T)>*>(pointer);
+  return bits_as<T>(word);
+}
+
+/// Writes global memory in one instruction.
+template <class T>
+__device__ __forceinline__ void store_whole(void* pointer, const T& value) {
+  __stwb(static_cast<RawWord<sizeof(T)>*>(pointer), bits_as<RawWord<sizeof(T)>>(value));
+}
+
+/// Starts a 16-byte copy from global to shared memory that bypasses the registers where the GPU can.
+__device__ __forceinline__ void start_copy_to_shared(void* shared, const void* global) {
+#if __CUDA_ARCH__ >= 800
+  const auto address = static_cast<uint32_t>(__cvta_generic_to_shared(shared));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(global) : "memory");
+#else
+  *static_cast<uint4*>(shared) = *static_cast<const uint4*>(global);
+#endif
+}
+
+/// Returns once the whole block's copies and stores to shared memory are visible.
+__device__ __forceinline__ void finish_copies_to_shared() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncthreads();
+}
+
+/// The word of the lane whose number differs in the bits of `mask`. The whole warp must call it.
+__device__ __forceinline__ uint32_t exchange_word(uint32_t word, int mask) {
+  return __shfl_xor_sync(0xffffffffU, word, mask);
+}
+
+}  // namespace rowcol::gpu

@@ -1,0 +1,45 @@
+#pragma once
+
+// Whole files: mapped for reading, and replaced in one step when written.
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+namespace rowcol::io {
+
+/// Throws an `io` error that ends with what `errno` says.
+[[noreturn]] void fail_with_errno(std::string_view action);
+
+struct FileBytes {
+  char* data = nullptr;
+  std::int64_t size = 0;
+  std::shared_ptr<void> owner;
+
+  std::string_view text() const { return {data, static_cast<std::size_t>(size)}; }
+};
+
+/// Writing to the bytes does not change the file. A pipe is read to its end.
+FileBytes read_file(const std::filesystem::path& path);
+
+/// Writes beside the target, and takes its place on `commit`. A pipe or a device is written directly.
+class NewFile {
+ public:
+  explicit NewFile(const std::filesystem::path& path);
+  NewFile(const NewFile&) = delete;
+  NewFile& operator=(const NewFile&) = delete;
+  ~NewFile();
+
+  void write(std::string_view bytes);
+  /// Extends the file with zeros to `size` and maps it; writing to the bytes writes the file.
+  FileBytes map(std::int64_t size);
+  void commit();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+}  // namespace rowcol::io

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/error.hpp"
+#include "io/file.hpp"
+#include "rowcol/io.hpp"
+
+namespace rowcol::io {
+
+struct Loaded {
+  Array array;
+  bool is_big_endian = false;  ///< The bytes are yet to be swapped.
+};
+
+Loaded read_npy(const FileBytes& file, const LoadOptions& options);
+Loaded read_raw(const FileBytes& file, const LoadOptions& options);
+Loaded read_table(const FileBytes& file, const LoadOptions& options);
+
+/// What comes before the row-major values.
+std::string npy_header(const Dims& shape, DType dtype);
+
+using Sink = std::function<void(std::string_view)>;
+
+/// Both take a row-major host array.
+void write_table(const View& array, char separator, const Sink& sink);
+void write_json(const View& array, const Sink& sink);
+
+template <class... Args>
+void note(const LoadOptions& options, fmt::format_string<Args...> format, Args&&... args) {
+  if (options.notes != nullptr) options.notes->push_back(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Throws if the count does not fit 63 bits.
+inline std::int64_t bytes_needed(const Dims& shape, DType dtype) {
+  row_major_strides(shape, size_of(dtype));
+  std::int64_t bytes = size_of(dtype);
+  for (const std::int64_t extent : shape) bytes *= extent;
+  return bytes;
+}
+
+inline Array row_major_array(void* data, const Dims& shape, DType dtype, std::shared_ptr<void> owner) {
+  return {{data, dtype, shape, row_major_strides(shape, size_of(dtype)), Place::host()}, std::move(owner)};
+}
+
+}  // namespace rowcol::io

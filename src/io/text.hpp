@@ -1,0 +1,36 @@
+#pragma once
+
+// Text files as editors and spreadsheets save them.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace rowcol::io {
+
+/// The text as UTF-8 without a byte-order mark. UTF-16 is converted into `storage`; binary data is an error.
+std::string_view decode_text(std::string_view bytes, std::string& storage);
+
+/// Without spaces, tabs, no-break spaces and stray byte-order marks at either end.
+std::string_view trimmed(std::string_view text);
+
+/// Short and free of control characters, for a message.
+std::string printable(std::string_view text);
+
+/// Lines that end in LF, CRLF or CR.
+class Lines {
+ public:
+  explicit Lines(std::string_view text) : rest_(text) {}
+
+  /// False after the last line.
+  bool next();
+  std::string_view text() const { return line_; }
+  std::int64_t number() const { return number_; }
+
+ private:
+  std::string_view rest_;
+  std::string_view line_;
+  std::int64_t number_ = 0;
+};
+
+}  // namespace rowcol::io

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <vector>
+
+#include "core/layout.hpp"
+#include "core/profile.hpp"
+#include "ops/placement.hpp"
+#include "ops/workspace.hpp"
+
+namespace rowcol {
+
+struct Operand {
+  const View* view;
+  const char* role;
+};
+
+/// A result as an operation asks for it.
+struct ResultSpec {
+  Dims shape;
+  DType dtype;
+  const Out& out;
+  const char* role = "out";
+  /// Whether the kernels can write such a view in place.
+  std::function<bool(const MutableView&)> is_writable = is_row_major;
+  bool reads_old_values = false;
+};
+
+/// What all operations share: checking operands, choosing the device, moving data, `out` and the report.
+///
+/// An operation constructs it, then calls `choose_device`, `result`, `readable`, `run` and `finish`. Its
+/// kernels see only aligned views on their own device, and outputs that overlap nothing.
+class Call {
+ public:
+  template <class Options>
+  Call(const char* operation, std::initializer_list<Operand> inputs, const Options& options)
+      : Call(operation, inputs, options.device, options.stream, options.allocator) {}
+
+  /// Without `arithmetic`, "auto" keeps host data on the CPU, which reads it faster than the link does.
+  void choose_device(const Arithmetic& arithmetic = {});
+
+  /// Null if the work runs on the CPU.
+  gpu::Queue* gpu() const { return place_.is_gpu() ? workspace_.queue() : nullptr; }
+
+  /// Where the kernels write the next result.
+  MutableView result(const ResultSpec& spec);
+
+  View readable(const View& input);
+  /// A row-major copy on the working device.
+  View packed(const View& view, DType dtype, bool conjugate = false);
+  View zeros(const Dims& shape, DType dtype);
+  /// Sets every byte of a view without gaps.
+  void fill(const MutableView& view, int byte) { workspace_.fill(view, byte); }
+
+  /// Times `kernels`, which returns the algorithm's name.
+  template <class Kernels>
+  void run(const Kernels& kernels) {
+    start_timer();
+    algorithm_ = kernels();
+    stop_timer();
+  }
+
+  /// Brings the results home and publishes the report.
+  void finish();
+  Array take_result(std::size_t position = 0) { return std::move(results_[position].array); }
+
+ private:
+  struct Result {
+    Array array;
+    Out stand_in;  ///< Where the kernels write, if not into `array`.
+  };
+
+  Call(const char* operation, std::initializer_list<Operand> inputs, Device device, Stream stream,
+       Allocator allocator);
+  bool overlaps_an_input(const View& view) const;
+  void start_timer();
+  void stop_timer();
+
+  const char* operation_;
+  const char* algorithm_ = "nothing to do";
+  std::vector<const View*> inputs_;
+  Device device_;
+  Stream stream_;
+  Allocator allocator_;
+  Place home_;   ///< Where the inputs are and the results go.
+  Place place_;  ///< Where the kernels run.
+  Workspace workspace_;
+  std::vector<Result> results_;
+  bool profiling_ = is_profiling();
+  bool timing_ = false;
+  double started_ = profiling_ ? now_seconds() : 0;
+  double kernel_seconds_ = 0;
+};
+
+}  // namespace rowcol

@@ -1,0 +1,91 @@
+#include "core/options.hpp"
+#include "ops/call.hpp"
+#include "ops/copy/problem.hpp"
+#include "rowcol/transpose.hpp"
+
+namespace rowcol {
+namespace {
+
+void check_conversion(DType from, DType to) {
+  check_dtype(to);
+  if (from != to && (is_integer(to) || (is_complex(from) && !is_complex(to)))) {
+    fail(ErrorKind::type, "converting {} to {} is not offered, since it could lose {}", name_of(from),
+         name_of(to), is_complex(from) ? "the imaginary parts" : "values");
+  }
+}
+
+Array copy_array(const View& source, const CopyOptions& options) {
+  check_view(source, "the source");
+  const Place place = options.place.value_or(options.out ? options.out->place : source.place);
+  const DType dtype = options.dtype.value_or(options.out ? options.out->dtype : source.dtype);
+  check_conversion(source.dtype, dtype);
+  if (options.out) check_out(*options.out, "out", source.shape, dtype, place);
+
+  if (source.place.is_gpu() && place.is_gpu() && source.place != place) {
+    // By way of the host, which needs no peer access. The stream belongs to the source's GPU.
+    CopyOptions onward = options;
+    onward.place = place;
+    onward.stream = nullptr;
+    return copy_array(copy_array(source, {.place = Place::host(), .stream = options.stream}), onward);
+  }
+
+  Workspace workspace;
+  const int gpu_index = greatest(source.place.gpu_index, place.gpu_index);
+  if (gpu_index >= 0) workspace.open_gpu(gpu_index, options.stream, false);
+  Array result = options.out ? Array(*options.out, nullptr)
+                             : workspace.new_array(source.shape, dtype, place, options.allocator);
+  workspace.copy(may_overlap(source, result) ? View(workspace.copy_to(place, source)) : source, result);
+  if (gpu_index >= 0 && source.place != place) workspace.queue()->wait();
+  workspace.protect(source);
+  workspace.protect(result);
+  return result;
+}
+
+}  // namespace
+
+Array empty(const Dims& shape, DType dtype, Place place) {
+  return naming_errors("empty", [&] {
+    check_dtype(dtype);
+    Workspace workspace;
+    if (place.is_gpu()) workspace.open_gpu(place.gpu_index, nullptr, true);
+    Array result = workspace.new_array(shape, dtype, place);
+    // The allocation is ordered on a private stream, and must be ready for any other.
+    if (place.is_gpu()) workspace.queue()->wait();
+    return result;
+  });
+}
+
+Array copy(const View& source, const CopyOptions& options) {
+  return naming_errors("copy", [&] { return copy_array(source, with_defaults(options)); });
+}
+
+Array transpose(const View& a, const TransposeOptions& options) {
+  return naming_errors("transpose", [&] {
+    const TransposeOptions chosen = with_defaults(options);
+    Call call("transpose", {{&a, "a"}}, chosen);
+    if (a.rank() < 2) {
+      fail(ErrorKind::value, "it needs two axes or more, and the array has {} ({})", a.rank(),
+           to_string(a.shape));
+    }
+    const View swapped = a.swap_axes(a.rank() - 2, a.rank() - 1);
+    call.choose_device();
+    const MutableView result =
+        call.result({.shape = swapped.shape, .dtype = a.dtype, .out = chosen.out, .is_writable = is_aligned});
+    if (a.size() > 0) {
+      const CopyProblem problem =
+          describe_copy(call.readable(swapped), result, chosen.conjugate && is_complex(a.dtype));
+      call.run([&] {
+        if (call.gpu() == nullptr) {
+          copy_on_cpu(problem);
+        } else if constexpr (gpu::is_built) {
+          copy_on_gpu(*call.gpu(), problem);
+        }
+        return as_transposition(problem) ? "tiles" : "strided copy";
+      });
+    }
+    call.finish();
+    return call.take_result();
+  });
+}
+
+}  // namespace rowcol

@@ -1,0 +1,51 @@
+#pragma once
+
+// A product in the form that BLAS takes, though row-major: c = alpha * op(a) * op(b) + beta * c.
+
+#include <complex>
+#include <optional>
+#include <string>
+
+#include "core/loops.hpp"
+#include "gpu/gpu.hpp"
+#include "rowcol/matmul.hpp"
+
+namespace rowcol {
+
+struct GemmOperand {
+  const void* data;
+  Op op;
+  int64_t leading;  ///< Elements from one stored row to the next.
+};
+
+struct Gemm {
+  DType dtype;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  std::complex<double> alpha;
+  std::complex<double> beta;
+  GemmOperand a;
+  GemmOperand b;
+  void* c;
+  int64_t c_leading;
+  Loops<3> batch;  ///< Byte strides of c, a and b.
+};
+
+/// How BLAS can read the view's last two axes in place, if it can.
+std::optional<GemmOperand> as_operand(const View& view, bool conjugate);
+
+/// `a`, `b` and `c` have the same batch axes, and `c`'s matrices are row-major.
+Gemm describe_gemm(const View& a, const GemmOperand& a_operand, const View& b, const GemmOperand& b_operand,
+                   const MutableView& c, std::complex<double> alpha, std::complex<double> beta);
+
+/// Both return the algorithm's name.
+const char* gemm_on_cpu(const Gemm& gemm);
+const char* gemm_on_gpu(gpu::Queue& queue, const Gemm& gemm);
+
+/// The library and its version, or why there is none.
+std::string cpu_blas_description();
+std::string gpu_blas_description();
+bool has_gpu_blas();
+
+}  // namespace rowcol

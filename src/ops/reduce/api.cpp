@@ -1,0 +1,141 @@
+#include "core/options.hpp"
+#include "ops/call.hpp"
+#include "ops/reduce/plan.hpp"
+#include "ops/reduce/reducers.hpp"
+#include "rowcol/reduce.hpp"
+
+namespace rowcol {
+namespace {
+
+std::optional<int> checked(std::optional<int> axis, const View& a) {
+  if (axis) axis = checked_axis(*axis, a.shape);
+  return axis;
+}
+
+Dims reduced_shape(const View& a, std::optional<int> axis) {
+  Dims shape;
+  for (int level = 0; axis && level < a.rank(); ++level) {
+    if (level != *axis) shape.push_back(a.shape[level]);
+  }
+  return shape;
+}
+
+int64_t terms_in_each_result(const View& a, std::optional<int> axis) {
+  return axis ? a.shape[*axis] : a.size();
+}
+
+void reduce(Call& call, const View& a, std::optional<int> axis, ReduceProblem problem) {
+  const bool in_order = !is_sum(problem.reduction);
+  View input = call.readable(a);
+  std::optional<Geometry> geometry = describe_reduction(input, axis, in_order);
+  if (!geometry) {
+    input = call.packed(input, input.dtype);
+    geometry = describe_reduction(input, axis, in_order);
+  }
+  problem.input = input.data;
+  problem.geometry = geometry.value_or(Geometry{});
+  call.run([&] {
+    if constexpr (gpu::is_built) {
+      if (call.gpu() != nullptr)
+        return in_order ? extremum_on_gpu(*call.gpu(), problem) : sum_on_gpu(*call.gpu(), problem);
+    }
+    return reduce_on_cpu(problem);
+  });
+}
+
+DType sum_type(DType input, Reduction reduction) {
+  if (!is_integer(input)) return input;
+  if (reduction == Reduction::mean) return DType::float64;
+  return is_signed_integer(input) ? DType::int64 : DType::uint64;
+}
+
+Array add_up(const char* name, Reduction reduction, const View& a, const SumOptions& given) {
+  return naming_errors(name, [&] {
+    const SumOptions options = with_defaults(given);
+    Call call(name, {{&a, "a"}}, options);
+    const std::optional<int> axis = checked(options.axis, a);
+    call.choose_device();
+    const MutableView result =
+        call.result({reduced_shape(a, axis), sum_type(a.dtype, reduction), options.out});
+    if (a.size() > 0) {
+      reduce(call, a, axis, {reduction, false, a.dtype, nullptr, result.data, nullptr, {}});
+    } else if (result.size() > 0) {
+      // The mean of nothing is 0/0. Every bit set is a NaN of either width.
+      call.fill(result, reduction == Reduction::mean ? 0xff : 0);
+    }
+    call.finish();
+    return call.take_result();
+  });
+}
+
+enum class Wanted { values, indices, both };
+
+void check_extremum(const View& a, std::optional<int> axis, const ExtremumOptions& options, Wanted wanted) {
+  if (is_complex(a.dtype) && !options.magnitude) {
+    fail(ErrorKind::type, "{} values have no order; set magnitude to compare their absolute values",
+         name_of(a.dtype));
+  }
+  if (terms_in_each_result(a, axis) == 0) {
+    fail(ErrorKind::value, "{} is empty ({}), so there is no element to choose",
+         axis ? fmt::format("axis {}", *axis) : "the array", to_string(a.shape));
+  }
+  if (options.out_indices && wanted != Wanted::both) {
+    fail(ErrorKind::value, "there is one result, which goes to out; out_indices must not be set");
+  }
+}
+
+ValuesAndIndices choose(const char* name, Reduction reduction, Wanted wanted, const View& a,
+                        const ExtremumOptions& given) {
+  return naming_errors(name, [&] {
+    const ExtremumOptions options = with_defaults(given);
+    Call call(name, {{&a, "a"}}, options);
+    const std::optional<int> axis = checked(options.axis, a);
+    check_extremum(a, axis, options, wanted);
+    call.choose_device();
+    const Dims shape = reduced_shape(a, axis);
+    ReduceProblem problem{reduction, options.magnitude, a.dtype, nullptr, nullptr, nullptr, {}};
+    if (wanted != Wanted::indices) problem.values = call.result({shape, a.dtype, options.out}).data;
+    if (wanted == Wanted::indices)
+      problem.indices = call.result({shape, DType::int64, options.out}).as<int64_t>();
+    if (wanted == Wanted::both) {
+      problem.indices = call.result({shape, DType::int64, options.out_indices, "out_indices"}).as<int64_t>();
+    }
+    if (a.size() > 0) reduce(call, a, axis, problem);
+    call.finish();
+    return ValuesAndIndices{
+        wanted == Wanted::indices ? Array() : call.take_result(),
+        wanted == Wanted::values ? Array() : call.take_result(wanted == Wanted::both ? 1 : 0)};
+  });
+}
+
+}  // namespace
+
+Array sum(const View& a, const SumOptions& options) { return add_up("sum", Reduction::sum, a, options); }
+
+Array mean(const View& a, const SumOptions& options) { return add_up("mean", Reduction::mean, a, options); }
+
+Array max(const View& a, const ExtremumOptions& options) {
+  return choose("max", Reduction::max, Wanted::values, a, options).values;
+}
+
+Array min(const View& a, const ExtremumOptions& options) {
+  return choose("min", Reduction::min, Wanted::values, a, options).values;
+}
+
+Array argmax(const View& a, const ExtremumOptions& options) {
+  return choose("argmax", Reduction::max, Wanted::indices, a, options).indices;
+}
+
+Array argmin(const View& a, const ExtremumOptions& options) {
+  return choose("argmin", Reduction::min, Wanted::indices, a, options).indices;
+}
+
+ValuesAndIndices max_with_index(const View& a, const ExtremumOptions& options) {
+  return choose("max_with_index", Reduction::max, Wanted::both, a, options);
+}
+
+ValuesAndIndices min_with_index(const View& a, const ExtremumOptions& options) {
+  return choose("min_with_index", Reduction::min, Wanted::both, a, options);
+}
+
+}  // namespace rowcol

@@ -1,0 +1,13 @@
+#include "ops/reduce/launch.cuh"
+
+namespace rowcol {
+
+const char* extremum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning) {
+  const char* algorithm = nullptr;
+  visit_extremum(problem, [&](const auto& reducer) {
+    algorithm = gpu::launch_reduction(queue, problem, reducer, tuning);
+  });
+  return algorithm;
+}
+
+}  // namespace rowcol

@@ -1,0 +1,158 @@
+#include "ops/reduce/plan.hpp"
+
+#include <array>
+#include <bit>
+#include <numeric>
+
+namespace rowcol {
+namespace {
+
+using gpu::vector_bytes;
+using gpu::warp_size;
+
+constexpr int64_t smallest_block_bytes = 32 << 10;  // Less is not worth a second launch.
+
+int log2_above(int64_t value) { return std::countr_zero(static_cast<uint64_t>(power_of_two_above(value))); }
+
+/// Groups of lanes merge within a warp, or across the whole block.
+int lanes_log2_for(int64_t wanted) {
+  return log2_above(wanted > 2 * warp_size ? reduce_threads : least<int64_t>(wanted, warp_size));
+}
+
+class Planner {
+ public:
+  Planner(const ReduceShape& shape, const gpu::Facts& facts, const ReduceTuning& tuning)
+      : shape_(shape),
+        geometry_(shape.geometry),
+        tuning_(tuning),
+        element_(shape.element_bytes),
+        length_(geometry_.reduced.size),
+        enough_blocks_(int64_t{facts.multiprocessors} * tuning.blocks_per_multiprocessor) {
+    plan_.grid.threads = reduce_threads;
+    plan_.share_length = length_;
+  }
+
+  ReducePlan plan() {
+    const int64_t slab_bytes = geometry_.inner.size * length_ * element_;
+    if (geometry_.runs_across_lines()) {
+      const bool many_small_slabs = geometry_.outer.size > enough_blocks_ && slab_bytes < 4096;
+      const bool wide = geometry_.lines() >= reduce_threads;
+      return (length_ <= tuning_.few_terms && wide) || many_small_slabs ? few_terms() : columns();
+    }
+    const bool gapless =
+        geometry_.reduced.stride == 1 && geometry_.inner.stride == length_ && geometry_.outer.size == 1;
+    return gapless && length_ * element_ <= tuning_.short_line_bytes ? short_lines() : lines();
+  }
+
+ private:
+  /// Cuts the lines until the blocks are many enough and small enough to end together.
+  void cut_lines(int64_t tiles, int64_t bytes_per_position, int64_t multiple) {
+    const int64_t tile_bytes = length_ * bytes_per_position;
+    const int64_t to_fill = least(enough_blocks_ / tiles, tile_bytes / smallest_block_bytes);
+    const int64_t shares = greatest(greatest<int64_t>(1, to_fill), tile_bytes / tuning_.block_bytes);
+    plan_.share_length = round_up(ceil_div(length_, shares), multiple);
+    plan_.shares = ceil_div(length_, plan_.share_length);
+  }
+
+  ReducePlan lines() {
+    plan_.kernel = ReduceKernel::lines;
+    const int64_t line_bytes = length_ * element_;
+    const int64_t to_fill =
+        least(enough_blocks_ * reduce_threads / geometry_.lines(), line_bytes / vector_bytes);
+    const int64_t to_coalesce = least<int64_t>(8, line_bytes / 32);
+    plan_.lanes_log2 = lanes_log2_for(std::max({line_bytes / tuning_.lane_bytes, to_fill, to_coalesce}));
+    const int lines_per_block = reduce_threads >> plan_.lanes_log2;
+    if (lines_per_block == 1)
+      cut_lines(geometry_.lines(), element_, 4 * reduce_threads * vector_bytes / element_);
+    plan_.grid.blocks = ceil_div(geometry_.lines(), lines_per_block) * plan_.shares;
+    plan_.grid.shared_bytes = static_cast<int>(reduce_threads / warp_size * shape_.local_bytes);
+    return plan_;
+  }
+
+  ReducePlan short_lines() {
+    plan_.kernel = ReduceKernel::short_lines;
+    const int64_t line_bytes = length_ * element_;
+    plan_.lanes_log2 = log2_above(least<int64_t>(warp_size, ceil_div(line_bytes, tuning_.staged_lane_bytes)));
+    const int64_t groups = reduce_threads >> plan_.lanes_log2;
+    plan_.tile_lines =
+        static_cast<int>(groups * greatest<int64_t>(1, tuning_.stage_bytes / (groups * line_bytes)));
+    plan_.reads_vectors = line_bytes % vector_bytes == 0 && shape_.misalignment == 0;
+    if (plan_.reads_vectors) plan_.line_vectors = SmallDivisor(line_bytes / vector_bytes);
+    const int64_t pitch =
+        plan_.reads_vectors ? (plan_.line_vectors.value | 1) * int64_t{vector_bytes} : line_bytes;
+    plan_.grid.blocks = ceil_div(geometry_.lines(), plan_.tile_lines);
+    plan_.grid.shared_bytes = static_cast<int>(plan_.tile_lines * pitch + vector_bytes);
+    return plan_;
+  }
+
+  ReducePlan columns() {
+    const int64_t width = geometry_.inner.size;
+    const int64_t pitch = geometry_.reduced.stride;
+    const int64_t vector = vector_slots(element_);
+    const bool starts_aligned = geometry_.inner.stride == 1 && geometry_.outer.stride % vector == 0 &&
+                                shape_.misalignment % (vector * element_) == 0;
+    // Rows without gaps are one stream, so a vector may run on from one row into the next.
+    const int64_t row_multiple = vector / std::gcd(width, vector);
+    const bool streams = pitch == width && width * row_multiple <= reduce_threads * vector;
+    const bool vectors = starts_aligned && (streams || (pitch % vector == 0 && width % vector == 0));
+    plan_.kernel = vectors ? ReduceKernel::vector_columns : ReduceKernel::columns;
+
+    const int64_t slots = reduce_threads * (vectors ? vector : scalar_slots);
+    // Short columns get wide tiles, so that a thread has several rows to add.
+    const int64_t usual =
+        greatest(tuning_.column_tile_bytes / element_, slots / power_of_two_above(ceil_div(length_, 64)));
+    const int64_t rows_multiple = vectors ? row_multiple : 1;
+    const int64_t whole_rows = slots / (width * rows_multiple) * rows_multiple;
+    const bool whole =
+        (vectors && row_multiple > 1) || width <= least(usual, slots) || 4 * whole_rows * width >= 3 * slots;
+    const int64_t columns = whole ? width : least(usual, slots);
+    plan_.tile_columns = SmallDivisor(columns);
+    plan_.tile_rows =
+        static_cast<int>(least(whole ? whole_rows : slots / columns, round_up(length_, rows_multiple)));
+    const int64_t across = ceil_div(width, columns);
+    plan_.tiles_across = static_cast<uint32_t>(across);
+    cut_lines(across * geometry_.outer.size, columns * element_, 4 * int64_t{plan_.tile_rows});
+    plan_.grid.blocks = across * geometry_.outer.size * plan_.shares;
+    plan_.grid.shared_bytes = static_cast<int>(slots * shape_.local_bytes);
+    return plan_;
+  }
+
+  ReducePlan few_terms() {
+    plan_.kernel = ReduceKernel::few_terms;
+    plan_.grid.blocks = ceil_div(geometry_.lines(), int64_t{reduce_threads} * few_terms_outputs(element_));
+    return plan_;
+  }
+
+  const ReduceShape& shape_;
+  const Geometry& geometry_;
+  const ReduceTuning& tuning_;
+  int64_t element_;
+  int64_t length_;
+  int64_t enough_blocks_;
+  ReducePlan plan_{};
+};
+
+}  // namespace
+
+ReducePlan plan_reduction(const ReduceShape& shape, const gpu::Facts& facts, const ReduceTuning& tuning) {
+  return Planner(shape, facts, tuning).plan();
+}
+
+MergePlan plan_merge(int64_t count, int64_t outputs, int64_t partial_bytes, const gpu::Facts& facts) {
+  constexpr int64_t most_per_block = 32 * reduce_threads;
+  MergePlan plan{count, outputs, count / outputs <= most_per_block, 0, {}};
+  // A multiple of the true outputs keeps each partial with its own.
+  if (!plan.is_last) plan.outputs *= ceil_div(count / outputs, 8 * reduce_threads);
+  const int64_t to_fill = int64_t{facts.multiprocessors} * 8 * reduce_threads / plan.outputs;
+  plan.lanes_log2 = lanes_log2_for(least(to_fill, ceil_div(count, 4 * plan.outputs)));
+  plan.grid = {ceil_div(plan.outputs, reduce_threads >> plan.lanes_log2), reduce_threads,
+               static_cast<int>(reduce_threads / warp_size * partial_bytes)};
+  return plan;
+}
+
+const char* name_of(ReduceKernel kernel) {
+  constexpr std::array names{"lines", "short lines", "columns", "vector columns", "few terms"};
+  return names[static_cast<std::size_t>(kernel)];
+}
+
+}  // namespace rowcol

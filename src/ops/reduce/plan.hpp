@@ -1,0 +1,76 @@
+#pragma once
+
+// How the GPU reduces: a pure function of the problem and the card.
+
+#include "gpu/gpu.hpp"
+#include "ops/reduce/problem.hpp"
+
+namespace rowcol {
+
+inline constexpr int reduce_threads = 256;
+inline constexpr int scalar_slots = 4;  ///< A thread's slots in `ReduceKernel::columns`.
+
+/// A thread's lines in `ReduceKernel::few_terms`.
+ROWCOL_SHARED constexpr int few_terms_outputs(int64_t element_bytes) { return element_bytes <= 4 ? 8 : 4; }
+
+/// A thread's slots in `ReduceKernel::vector_columns`. Each has an accumulator, so bytes get only 8.
+ROWCOL_SHARED constexpr int vector_slots(int64_t element_bytes) {
+  return static_cast<int>(least<int64_t>(8, gpu::vector_bytes / element_bytes));
+}
+
+struct ReduceTuning {
+  int64_t block_bytes = 256 << 10;  ///< What a block should read, if the work is plenty.
+  int blocks_per_multiprocessor = 8;
+  int64_t short_line_bytes = 1024;  ///< Gapless lines up to this long are staged in shared memory.
+  int64_t stage_bytes = 16 << 10;
+  int64_t staged_lane_bytes = 96;  ///< The most that a thread takes of a staged line.
+  int64_t lane_bytes = 256;        ///< What a thread should take of any other line.
+  int64_t column_tile_bytes = 1024;
+  int64_t few_terms = 8;
+};
+
+enum class ReduceKernel { lines, short_lines, columns, vector_columns, few_terms };
+
+struct ReducePlan {
+  ReduceKernel kernel;
+  gpu::Grid grid;
+  int64_t shares = 1;  ///< The parts into which each line is cut.
+  int64_t share_length = 0;
+  int lanes_log2 = 0;  ///< `lines` and `short_lines`: the threads that work on one line.
+
+  int tile_lines = 0;         ///< `short_lines`
+  SmallDivisor line_vectors;  ///< `short_lines`, if `reads_vectors`.
+  bool reads_vectors = false;
+
+  SmallDivisor tile_columns;  ///< The two `columns` kernels.
+  int tile_rows = 0;
+  uint32_t tiles_across = 0;
+};
+
+struct ReduceShape {
+  Geometry geometry;
+  int64_t element_bytes;
+  int64_t local_bytes;  ///< The size of the reducer's `Local`.
+  int misalignment;     ///< Of the input, from 16 bytes.
+};
+
+ReducePlan plan_reduction(const ReduceShape& shape, const gpu::Facts& facts, const ReduceTuning& tuning = {});
+
+/// One launch that merges `count` partials, of which number i belongs to output i modulo `outputs`.
+struct MergePlan {
+  int64_t count;
+  int64_t outputs;
+  bool is_last;  ///< Otherwise the outputs are partials again.
+  int lanes_log2;
+  gpu::Grid grid;
+};
+
+MergePlan plan_merge(int64_t count, int64_t outputs, int64_t partial_bytes, const gpu::Facts& facts);
+
+const char* name_of(ReduceKernel kernel);
+
+/// Both return the algorithm's name.
+const char* sum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning = {});
+const char* extremum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning = {});
+
+}  // namespace rowcol

@@ -1,0 +1,88 @@
+#pragma once
+
+// A reducer holds a reduction's arithmetic, which the CPU and GPU code share:
+//
+//   Element                          the type that it reads
+//   Local, start()                   the state over part of one line, with 32-bit indices
+//   Partial, start_partial()         the state over any elements
+//   add(local, value, index)         indices must rise from call to call
+//   renumbered(local, first, step)   index i becomes first + i * step
+//   widen(local, first, step)        the same, as a Partial
+//   merge(state, other)              for two Locals or two Partials, in any order
+//   store(partial, position)         writes the result
+
+#include "core/visit.hpp"
+#include "ops/reduce/extremum.hpp"
+#include "ops/reduce/sums.hpp"
+
+namespace rowcol {
+
+/// The most elements that one `Local` may take.
+inline constexpr int64_t longest_local_run = int64_t{1} << 30;
+
+template <class T>
+using UnsignedIfInteger =
+    typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>, Tag<T>>::type;
+
+inline bool is_sum(Reduction reduction) {
+  return reduction == Reduction::sum || reduction == Reduction::mean;
+}
+
+template <class Function>
+void visit_sum(const ReduceProblem& problem, Function&& function) {
+  const Geometry& geometry = problem.geometry;
+  const int64_t count = geometry.reduced.size * (geometry.all ? geometry.lines() : 1);
+  const bool mean = problem.reduction == Reduction::mean;
+  visit(problem.dtype, [&]<class T>(Tag<T>) {
+    if constexpr (std::is_integral_v<T>) {
+      using Word = std::make_unsigned_t<T>;
+      const Word sign_bit = std::is_signed_v<T> ? Word{1} << (8 * sizeof(T) - 1) : 0;
+      function(IntegerSum<Word>{problem.values, sign_bit, count, mean});
+    } else {
+      function(FloatSum<T>{static_cast<T*>(problem.values), mean ? static_cast<double>(count) : 0});
+    }
+  });
+}
+
+template <class Function>
+void visit_extremum(const ReduceProblem& problem, Function&& function) {
+  visit(problem.dtype, [&]<class T>(Tag<T>) {
+    using Element = UnsignedIfInteger<T>;
+    const Ranking<Element> ranking(problem.reduction == Reduction::min, problem.magnitude,
+                                   std::is_signed_v<T>);
+    function(Extremum<Element>{static_cast<Element*>(problem.values), problem.indices, ranking});
+  });
+}
+
+template <class Function>
+void visit_reducer(const ReduceProblem& problem, Function&& function) {
+  if (is_sum(problem.reduction)) return visit_sum(problem, function);
+  visit_extremum(problem, function);
+}
+
+/// Where the result for one share of a line goes: to the output, or if other shares or lines are yet to join
+/// it, to `partials`, which is shares x lines.
+template <class Reducer>
+struct Destination {
+  Reducer reducer;
+  Geometry geometry;
+  typename Reducer::Partial* partials;
+
+  /// `first` is the position along the line at which the share starts.
+  ROWCOL_SHARED void deliver(const typename Reducer::Local& local, int64_t line_number, Geometry::Line line,
+                             int64_t share, int64_t first) const {
+    if (partials == nullptr) {
+      reducer.store(Reducer::widen(local, 0, 1), line.position);
+    } else {
+      const int64_t step = geometry.reduced.step;
+      partials[share * geometry.lines() + line_number] =
+          Reducer::widen(local, (geometry.all ? line.position : 0) + first * step, step);
+    }
+  }
+};
+
+inline bool needs_partials(const Geometry& geometry, int64_t shares) {
+  return shares > 1 || (geometry.all && geometry.lines() > 1);
+}
+
+}  // namespace rowcol

@@ -1,0 +1,12 @@
+#include "ops/reduce/launch.cuh"
+
+namespace rowcol {
+
+const char* sum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning) {
+  const char* algorithm = nullptr;
+  visit_sum(problem,
+            [&](const auto& reducer) { algorithm = gpu::launch_reduction(queue, problem, reducer, tuning); });
+  return algorithm;
+}
+
+}  // namespace rowcol

@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+
+# Tests spend their time in the library, so their own code is built for compile time.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-conversion>")
+
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support INTERFACE rowcol_internal GTest::gtest_main)
+
+file(GLOB case_sources CONFIGURE_DEPENDS support/*.cpp ops/*.cpp)
+add_library(test_cases OBJECT ${case_sources})
+target_link_libraries(test_cases PUBLIC test_support)
+
+# The cases on the real library. Without a GPU, those that need one are skipped.
+file(GLOB interface_sources CONFIGURE_DEPENDS interface/*.cpp)
+add_executable(rowcol_tests ${interface_sources})
+target_link_libraries(rowcol_tests PRIVATE test_cases rowcol::io)
+if(ROWCOL_HAS_CUDA)
+  target_sources(rowcol_tests PRIVATE cuda/stream_test.cpp)
+  target_link_libraries(rowcol_tests PRIVATE CUDA::cudart_static)
+endif()
+add_test(NAME library COMMAND rowcol_tests --gtest_brief=1)
+
+# Tests of the library's insides, and the same cases with the kernels running on an emulated GPU.
+file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cpp)
+add_executable(rowcol_internal_tests ${internal_sources})
+target_link_libraries(rowcol_internal_tests PRIVATE test_cases rowcol_portable)
+if(ROWCOL_HAS_CUDA)
+  get_property(kernels GLOBAL PROPERTY rowcol_kernels)
+  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -fno-strict-aliasing)
+  target_sources(rowcol_internal_tests PRIVATE emulator/blocks.cpp emulator/device.cpp ${kernels})
+  target_include_directories(rowcol_internal_tests BEFORE PRIVATE emulator)
+else()
+  target_sources(rowcol_internal_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/gpu/absent.cpp)
+endif()
+add_test(NAME internals_and_emulated_gpu
+         COMMAND rowcol_internal_tests --gtest_brief=1 "--gtest_filter=-*/cpu:*Large*:*Sweep*/gpu_from_host")

@@ -1,0 +1,143 @@
+// What only a real GPU can show: ordering, graphs, and CUDA's kinds of memory.
+
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+#include "support/targets.hpp"
+
+namespace rowcol::test {
+namespace {
+
+#define EXPECT_CUDA(call) EXPECT_EQ(call, cudaSuccess)
+
+class GpuStreams : public NeedsGpu {
+ protected:
+  void SetUp() override {
+    NeedsGpu::SetUp();
+    if (!gpu_available()) return;
+    EXPECT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    ones = constant(1);
+  }
+
+  void TearDown() override {
+    if (stream != nullptr) cudaStreamDestroy(stream);
+  }
+
+  static Array constant(float value) {
+    return copy(make_array({1024, 1024}, DType::float32, [&](int64_t) { return value; }),
+                {.place = Place::gpu()});
+  }
+
+  /// Holds the stream up for half a second.
+  void stall() {
+    const auto sleep = [](void* flag) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(500));
+      *static_cast<std::atomic<bool>*>(flag) = true;
+    };
+    EXPECT_CUDA(cudaLaunchHostFunc(stream, sleep, &stall_is_over));
+  }
+
+  /// Leaves (a times a's transpose) summed in `total`.
+  void chain(const View& a) const {
+    transpose(a, {.out = turned, .stream = stream});
+    matmul(a, turned, {.out = product, .stream = stream});
+    sum(product, {.out = total, .stream = stream});
+  }
+
+  void warm_up() {
+    turned = constant(0);
+    product = constant(0);
+    total = empty({}, DType::float32, Place::gpu());
+    chain(ones);
+    synchronize(Place::gpu(), stream);
+  }
+
+  cudaStream_t stream = nullptr;
+  std::atomic<bool> stall_is_over{false};
+  Array ones;
+  Array turned;
+  Array product;
+  Array total;
+};
+
+TEST_F(GpuStreams, CallsFollowTheStreamWithoutWaiting) {
+  warm_up();
+  const Array late = constant(0);
+  const Array twos = constant(2);
+  stall();
+  copy(twos, {.out = late, .stream = stream});
+  chain(late);
+  EXPECT_FALSE(stall_is_over);
+  synchronize(Place::gpu(), stream);
+  EXPECT_TRUE(holds(total, {0x1p32}));
+}
+
+TEST_F(GpuStreams, ADroppedOperandOutlivesItsWork) {
+  warm_up();
+  const Array fives = make_array({1024, 1024}, DType::float32, [](int64_t) { return 5; });
+  Array dropped = constant(2);
+  stall();
+  sum(dropped, {.out = total, .stream = stream});
+  dropped = {};
+  const Array next = copy(fives, {.place = Place::gpu()});
+  synchronize(Place::gpu(), stream);
+  EXPECT_TRUE(holds(total, {0x1p21}));
+}
+
+TEST_F(GpuStreams, CallsWithOutCanBeCapturedInAGraph) {
+  warm_up();
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  EXPECT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  chain(ones);
+  EXPECT_TRUE(fails(ErrorKind::value, "needs out", [&] { sum(ones, {.stream = stream}); }));
+  EXPECT_CUDA(cudaStreamEndCapture(stream, &graph));
+  EXPECT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
+  for (const float value : {2.0F, 3.0F}) {
+    copy(constant(value), {.out = ones, .stream = stream});
+    EXPECT_CUDA(cudaGraphLaunch(runnable, stream));
+    synchronize(Place::gpu(), stream);
+    EXPECT_TRUE(holds(total, {0x1p30 * value * value}));
+  }
+  cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(graph);
+}
+
+TEST_F(GpuStreams, ManagedMemoryIsTheGpusAndPinnedTheHosts) {
+  constexpr int64_t count = 1 << 20;
+  void* managed = nullptr;
+  void* pinned = nullptr;
+  ASSERT_EQ(cudaMallocManaged(&managed, 4 * count), cudaSuccess);
+  ASSERT_EQ(cudaMallocHost(&pinned, 4 * count), cudaSuccess);
+  for (void* memory : {managed, pinned}) {
+    std::fill_n(static_cast<float*>(memory), count, 2.0F);
+    const Array result = sum({static_cast<float*>(memory), {count}}, {.device = "gpu"});
+    EXPECT_EQ(result.place.is_gpu(), memory == managed);
+    EXPECT_TRUE(holds(result, {2 * count}));
+  }
+  cudaFree(managed);
+  cudaFreeHost(pinned);
+}
+
+TEST_F(GpuStreams, AskingForMoreThanTheCardHasIsAnError) {
+  EXPECT_TRUE(fails(ErrorKind::memory, "out of GPU memory",
+                    [] { empty({int64_t{1} << 42}, DType::uint8, Place::gpu()); }));
+  EXPECT_TRUE(holds(max(ones), {1}));
+}
+
+TEST_F(GpuStreams, TransposedAndPitchedOperandsAreNotCopied) {
+  const Array a = empty({4100, 4100}, DType::complex64, Place::gpu());
+  const Array out = empty({4096, 4096}, DType::complex64, Place::gpu());
+  EXPECT_CUDA(cudaMemset(a.data, 0, 8 * a.size()));
+  const View corner = a.slice(0, 1, 4096).slice(1, 2, 4096);
+  const Profile profile;
+  matmul(corner, corner.swap_axes(0, 1), {.out = out.swap_axes(0, 1), .op_b = Op::transpose});
+  matmul(corner, corner, {.out = out, .op_a = Op::adjoint});
+  for (const CallReport& report : profile.calls()) EXPECT_LE(report.peak_gpu_bytes, 32 << 20);
+}
+
+}  // namespace
+}  // namespace rowcol::test

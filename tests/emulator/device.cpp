@@ -1,0 +1,135 @@
+// The GPU layer on host memory: one small card whose work is done as soon as it is queued.
+
+#include <atomic>
+#include <gpu/primitives.cuh>
+#include <map>
+#include <mutex>
+
+#include "core/error.hpp"
+#include "core/host_memory.hpp"
+#include "core/profile.hpp"
+#include "emulator/fault.hpp"
+#include "ops/matmul/gemm.hpp"
+
+namespace rowcol {
+namespace {
+
+struct Extent {
+  const void* begin = nullptr;
+  const void* end = nullptr;
+};
+
+std::mutex memory_mutex;
+std::map<const void*, int64_t> allocations;
+std::atomic<int64_t> allocations_freed{0};
+std::atomic<int64_t> limit{-1};
+int64_t bytes_in_use = 0;
+
+Extent allocation_around(const void* pointer) {
+  const std::lock_guard lock(memory_mutex);
+  auto above = allocations.upper_bound(pointer);
+  if (above == allocations.begin()) return {};
+  const auto [begin, bytes] = *--above;
+  return pointer < advance(begin, bytes) ? Extent{begin, advance(begin, bytes)} : Extent{};
+}
+
+std::shared_ptr<void> try_allocate(int64_t bytes) {
+  const std::lock_guard lock(memory_mutex);
+  if (limit >= 0 && bytes_in_use + bytes > limit) return nullptr;
+  const std::shared_ptr<void> memory = allocate_host(bytes);
+  std::memset(memory.get(), 0xff, static_cast<std::size_t>(bytes));
+  allocations[memory.get()] = bytes;
+  bytes_in_use += bytes;
+  return {memory.get(), [memory, bytes](void* pointer) {
+            const std::lock_guard freeing(memory_mutex);
+            allocations.erase(pointer);
+            bytes_in_use -= bytes;
+            ++allocations_freed;
+          }};
+}
+
+class EmulatedQueue final : public gpu::Queue {
+ public:
+  Place place() const override { return Place::gpu(); }
+  const gpu::Facts& facts() const override { return gpu::survey().cards[0].facts; }
+  Stream stream() const override { return nullptr; }
+
+  void* scratch(int64_t bytes) override { return scratch_.emplace_back(allocate(bytes)).get(); }
+  void* try_scratch(int64_t bytes) override { return scratch_.emplace_back(try_allocate(bytes)).get(); }
+  std::shared_ptr<void> allocate(int64_t bytes) override {
+    std::shared_ptr<void> memory = try_allocate(bytes);
+    if (!memory) fail(ErrorKind::memory, "out of GPU memory: ROWCOL_GPU_MEMORY allows no more");
+    bytes_taken_ += bytes;
+    return memory;
+  }
+  void protect(const void* /*pointer*/) override {}
+  int64_t bytes_taken() const override { return bytes_taken_; }
+
+  void fill(void* pointer, int byte, int64_t bytes) override {
+    std::memset(pointer, byte, static_cast<std::size_t>(bytes));
+  }
+  void upload(const gpu::HostBlock& from, void* to) override {
+    from.for_each_piece(0, from.bytes(), [&](void* piece, int64_t offset, std::size_t bytes) {
+      std::memcpy(advance(to, offset), piece, bytes);
+    });
+  }
+  void download(const void* from, const gpu::HostBlock& to) override {
+    to.for_each_piece(0, to.bytes(), [&](void* piece, int64_t offset, std::size_t bytes) {
+      std::memcpy(piece, advance(from, offset), bytes);
+    });
+  }
+
+  void wait() override {}
+  bool is_capturing() const override { return false; }
+  void start_timer() override { started_ = now_seconds(); }
+  double stop_timer() override { return now_seconds() - started_; }
+
+ private:
+  std::vector<std::shared_ptr<void>> scratch_;
+  int64_t bytes_taken_ = 0;
+  double started_ = 0;
+};
+
+}  // namespace
+
+Place locate(const void* pointer) {
+  return allocation_around(pointer).begin == nullptr ? Place::host() : Place::gpu();
+}
+void set_gpu_memory_limit(int64_t bytes) { limit = bytes; }
+void release_gpu_memory() {}
+
+const char* gemm_on_gpu(gpu::Queue& /*queue*/, const Gemm& gemm) { return gemm_on_cpu(gemm); }
+std::string gpu_blas_description() { return cpu_blas_description(); }
+bool has_gpu_blas() { return true; }
+
+namespace gpu {
+
+void check_global_access(const void* pointer, int64_t bytes) {
+  static Extent last;
+  static int64_t freed_at_last = 0;
+  if (pointer < last.begin || pointer >= last.end || freed_at_last != allocations_freed) {
+    freed_at_last = allocations_freed;
+    last = allocation_around(pointer);
+  }
+  if (advance(pointer, bytes) > last.end || misalignment(pointer, bytes) != 0) {
+    fault("a global-memory access that is misaligned or out of bounds");
+  }
+}
+
+const Survey& survey() {
+  static const Survey emulated{{{"emulator", {}, {9, 0, 2, int64_t{1} << 32, 1e8, 1e8}}}, {}};
+  return emulated;
+}
+
+int current_index() { return 0; }
+int64_t memory_limit() { return limit; }
+
+std::unique_ptr<Queue> open_private_queue(int index) {
+  if (index != 0) fail(ErrorKind::runtime, "there is no gpu:{}", index);
+  return std::make_unique<EmulatedQueue>();
+}
+
+std::unique_ptr<Queue> open_queue(int index, Stream /*stream*/) { return open_private_queue(index); }
+
+}  // namespace gpu
+}  // namespace rowcol

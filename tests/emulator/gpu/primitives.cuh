@@ -1,0 +1,65 @@
+#pragma once
+
+// The host version of src/gpu/primitives.cuh, with which the kernels compile as plain C++ and run on the
+// emulator. Accesses that would fault on a GPU end the program.
+
+#include <functional>
+#include <type_traits>
+
+#include "core/portable.hpp"
+#include "gpu/gpu.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's keywords.
+#define __global__
+#define __device__
+#define __forceinline__ inline
+#define __grid_constant__
+#define __launch_bounds__(...)
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace rowcol::gpu {
+
+void run_grid(Grid grid, const std::function<void()>& thread);
+/// The access must be aligned to its size and lie within one allocation, or within the block's shared memory.
+void check_global_access(const void* pointer, int64_t bytes);
+void check_shared_access(const void* pointer, int64_t bytes);
+
+int thread_index();
+uint32_t block_index();
+void sync_block();
+char* shared_memory();
+uint32_t exchange_word(uint32_t word, int mask);
+
+template <class... Parameters>
+void launch(const Queue& /*queue*/, void (*kernel)(Parameters...), Grid grid,
+            std::type_identity_t<Parameters>... arguments) {
+  run_grid(grid, [&] { kernel(arguments...); });
+}
+
+template <class T>
+T load_constant(const T* pointer) {
+  check_global_access(pointer, sizeof(T));
+  return bits_as<T>(*pointer);
+}
+
+template <class T>
+T load_whole(const void* pointer) {
+  check_shared_access(pointer, sizeof(T));
+  return bits_as<T>(*static_cast<const T*>(pointer));
+}
+
+template <class T>
+void store_whole(void* pointer, const T& value) {
+  check_global_access(pointer, sizeof(T));
+  std::memcpy(pointer, &value, sizeof(T));
+}
+
+inline void start_copy_to_shared(void* shared, const void* global) {
+  check_global_access(global, vector_bytes);
+  check_shared_access(shared, vector_bytes);
+  std::memcpy(shared, global, vector_bytes);
+}
+
+inline void finish_copies_to_shared() { sync_block(); }
+
+}  // namespace rowcol::gpu

@@ -1,0 +1,48 @@
+// The C++ side of files. The formats themselves are tested through the command line, against NumPy.
+
+#include <unistd.h>
+
+#include "support/targets.hpp"
+
+namespace rowcol::test {
+namespace {
+
+class Files : public OnEachTarget {
+ protected:
+  Files() { std::filesystem::create_directories(folder); }
+  ~Files() override { std::filesystem::remove_all(folder); }
+
+  std::filesystem::path folder = testing::TempDir() + "/rowcol-files-" + std::to_string(getpid());
+};
+
+TEST_P(Files, SaveTakesAnyLayoutAndPlace) {
+  const Array values = random_array({5, 7}, DType::complex64);
+  for (const char* name : {"a.npy", "a.bin", "a.csv"}) {
+    for (const Layout layout : all_layouts) {
+      save(folder / name, Placed(values, layout, place()).view());
+      EXPECT_TRUE(
+          holds(load(folder / name, {.shape = values.shape, .dtype = values.dtype}), numbers_of(values)));
+    }
+  }
+}
+
+TEST_P(Files, WritingToALoadedArrayLeavesTheFile) {
+  save(folder / "a.npy", placed({2}, DType::int32, {1, 2}));
+  load(folder / "a.npy").at<int>(0) = 9;
+  EXPECT_TRUE(holds(load(folder / "a.npy"), {1, 2}));
+}
+
+TEST_P(Files, ACreatedFileServesAsOut) {
+  copy(placed({2, 2}, DType::float32, {1, 2, 3, 4}),
+       {.out = create(folder / "a.npy", {2, 2}, DType::float32)});
+  transpose(load(folder / "a.npy"),
+            {.out = create(folder / "b.bin", {2, 2}, DType::float32), .device = device()});
+  EXPECT_TRUE(holds(load(folder / "b.bin", {.dtype = DType::float32}), {1, 3, 2, 4}));
+  EXPECT_TRUE(
+      fails(ErrorKind::value, "cannot be mapped", [&] { create(folder / "a.csv", {1}, DType::uint8); }));
+}
+
+ROWCOL_RUN_ON_EACH_TARGET(Files);
+
+}  // namespace
+}  // namespace rowcol::test

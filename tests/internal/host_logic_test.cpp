@@ -1,0 +1,72 @@
+#include <hwy/targets.h>
+
+#include "core/settings.hpp"
+#include "ops/matmul/split.hpp"
+#include "ops/placement.hpp"
+#include "support/reference.hpp"
+#include "support/targets.hpp"
+
+namespace rowcol::test {
+namespace {
+
+TEST(SplitProduct, KeepsSizesUnderTheLimitAndTheAnswer) {
+  const Array storage = make_array({12, 12}, DType::float64, [](int64_t i) { return i * 7 % 10; });
+  for (const int64_t limit : {3, 6, 20}) {
+    for (int variant = 0; variant < 4; ++variant) {
+      const View a =
+          (variant % 2 == 0 ? View(storage) : storage.swap_axes(0, 1)).slice(0, 0, 7).slice(1, 0, 8);
+      const View b =
+          (variant / 2 == 0 ? View(storage) : storage.swap_axes(0, 1)).slice(0, 1, 8).slice(1, 2, 5);
+      const Placed c({7, 5}, DType::float64, Layout::row_major, Place::host());
+      const Gemm whole = describe_gemm(a, as_operand(a, false).value_or(GemmOperand{}), b,
+                                       as_operand(b, false).value_or(GemmOperand{}), c.view(), 1, 0);
+      for_each_part(whole, limit, [&](const Gemm& part) {
+        EXPECT_LE(std::max({part.m, part.n, part.k, part.a.leading, part.b.leading, part.c_leading}), limit);
+        gemm_on_cpu(part);
+      });
+      EXPECT_TRUE(holds(c.view(), reference_product(a, false, b, false).values)) << limit << " " << variant;
+    }
+  }
+}
+
+TEST(CostModel, SendsOnlyHeavyArithmeticToTheGpu) {
+  const gpu::Facts card{.float32_flops = 60e12, .float64_flops = 30e12};
+  const auto gpu_wins = [&](double m, double k, double n, Machine machine) {
+    const Arithmetic work{2 * m * k * n, true, 8 * (m * k + k * n + m * n)};
+    return seconds_on_gpu(work, machine, card) < seconds_on_cpu(work, machine);
+  };
+  EXPECT_TRUE(gpu_wins(4096, 4096, 4096, {16, false}));
+  EXPECT_FALSE(gpu_wins(4096, 4096, 4096, {16, true}));
+  EXPECT_TRUE(gpu_wins(4096, 4096, 4096, {2, true}));
+  EXPECT_FALSE(gpu_wins(64, 64, 64, {2, false}));
+  EXPECT_FALSE(gpu_wins(30000, 30000, 1, {16, false}));
+}
+
+TEST(Settings, ByteCounts) {
+  EXPECT_EQ(parse_byte_count("1000"), 1000);
+  EXPECT_EQ(parse_byte_count("512M"), 512 << 20);
+  EXPECT_EQ(parse_byte_count("1.5gib"), 3 << 29);
+  for (const char* text : {"", "M", "-1", "4X", "1e9", "4 G", "nan"}) {
+    EXPECT_TRUE(fails(ErrorKind::value, "is not a size", [&] { parse_byte_count(text); })) << text;
+  }
+}
+
+TEST(InstructionSets, AllThatThisCpuHasAgree) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const DType dtype : all_types) {
+      SCOPED_TRACE(std::string(hwy::TargetName(target)) + " " + name_of(dtype));
+      const Array a = make_array({301, 203}, dtype, [](int64_t i) { return Number(i * 7919 % 101, i % 3); });
+      EXPECT_TRUE(holds(transpose(a), numbers_of(a.swap_axes(0, 1))));
+      for (const int axis : {0, 1}) {
+        EXPECT_TRUE(holds(sum(a, {.axis = axis}), reference_sum(a, axis).values));
+        EXPECT_TRUE(holds(argmax(a, {.axis = axis, .magnitude = true}),
+                          reference_extremes(a, axis, false, true).indices));
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace rowcol::test
