@@ -23,6 +23,16 @@ void launch(const Queue& queue, void (*kernel)(Parameters...), Grid grid,
         "launching a kernel");
 }
 
+/// How many of the kernel's blocks one multiprocessor of the current GPU holds at once.
+template <class... Parameters>
+int resident_blocks(void (*kernel)(Parameters...), Grid grid) {
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, grid.threads,
+                                                      static_cast<std::size_t>(grid.shared_bytes)),
+        "examining a kernel");
+  return blocks;
+}
+
 __device__ __forceinline__ int thread_index() { return static_cast<int>(threadIdx.x); }
 __device__ __forceinline__ uint32_t block_index() { return blockIdx.x; }
 __device__ __forceinline__ void sync_block() { __syncthreads(); }

@@ -47,10 +47,12 @@ class GpuStreams : public NeedsGpu {
     sum(product, {.out = total, .stream = stream});
   }
 
+  /// CUDA waits for the GPU when it first loads a kernel.
   void warm_up() {
     turned = constant(0);
     product = constant(0);
     total = empty({}, DType::float32, Place::gpu());
+    copy(ones, {.out = turned, .stream = stream});
     chain(ones);
     synchronize(Place::gpu(), stream);
   }

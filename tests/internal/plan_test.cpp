@@ -56,7 +56,9 @@ TEST_F(Plans, Reductions) {
         describe_reduction(view, axis < 0 ? std::nullopt : std::optional(axis), true).value_or(Geometry{});
     const gpu::Facts facts{.multiprocessors = static_cast<int>(one_of({2, 40, 132}))};
     const ReducePlan plan = plan_reduction(
-        {geometry, element, element >= 8 ? 32 : 16, static_cast<int>(one_of({0, element % 16}))}, facts);
+        {geometry, element, element >= 8 ? 32 : 16, static_cast<int>(one_of({0, element % 16})),
+         [](ReduceKernel, gpu::Grid) { return 5; }},
+        facts);
 
     expect_launchable(plan.grid);
     EXPECT_LE(plan.share_length, int64_t{1} << 30);

@@ -87,6 +87,14 @@ TEST_P(ReduceSweep, LinesCutIntoShares) {
   }
 }
 
+TEST_P(ReduceSweep, EnoughShortLinesToFillAGpu) {
+  for (const DType dtype : {DType::uint8, DType::float32}) {
+    for (const int64_t width : {2, 5}) {
+      check(random_array({600011, width}, dtype), width == 2 ? Layout::row_major : Layout::shifted);
+    }
+  }
+}
+
 TEST_P(ReduceSweep, AnyRank) {
   for (const Dims& shape :
        {Dims{}, Dims{1}, Dims{1, 1, 1}, Dims{5, 40, 12}, Dims{1200, 3, 4}, Dims{3, 2, 300}, Dims{3, 4, 5, 6},

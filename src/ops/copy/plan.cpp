@@ -18,7 +18,7 @@ int even_share(int64_t size, int64_t largest, int64_t step) {
 
 void choose_tile(TransposePlan& plan, int64_t word, const TransposeTuning& tuning) {
   const int64_t capacity = tuning.tile_bytes / word;
-  const int64_t row_step = tuning.lanes_per_row * vector_bytes / word;
+  const int64_t row_step = tuning.write_bytes / word;
   const int64_t column_step = sector_bytes / word;
   if (plan.writes_one_run) {
     plan.tile_rows = static_cast<int>(plan.rows);
@@ -27,12 +27,13 @@ void choose_tile(TransposePlan& plan, int64_t word, const TransposeTuning& tunin
     return;
   }
   const int64_t rows = plan.rows + plan.halo;
-  const int64_t usual_rows = least(round_up(rows, row_step), tuning.write_bytes / word);
+
   const int64_t columns =
-      plan.reads_one_run ? plan.columns : even_share(plan.columns, capacity / usual_rows, column_step);
+      plan.reads_one_run ? plan.columns : even_share(plan.columns, capacity / row_step, column_step);
   plan.tile_columns = SmallDivisor(columns);
-  // Each staged row takes up to three vectors more than its data.
-  const int64_t most_rows = least(capacity / columns, plan.reads_one_run ? capacity : int64_t{256});
+  // A staged row also takes its share of a gap and, unless the tile is one run, up to two more vectors.
+  const int64_t staged_row_bytes = (columns + 1) * word + (plan.reads_one_run ? 0 : 2 * vector_bytes);
+  const int64_t most_rows = least(capacity / columns, (40 << 10) / staged_row_bytes - plan.halo);
   plan.tile_rows = even_share(rows, most_rows, row_step);
 }
 
@@ -55,8 +56,8 @@ void lay_out_shared_memory(TransposePlan& plan, int64_t word, bool source_is_ali
 }  // namespace
 
 TransposeTuning transpose_tuning(int64_t word_bytes) {
-  if (word_bytes == 1) return {.write_bytes = 128, .narrow_bytes = 128};
-  return {};
+  if (word_bytes == 1) return {32 << 10, 128, 128};
+  return {32 << 10, word_bytes < 8 ? 256 : 512, 256};
 }
 
 std::optional<TransposePlan> plan_transpose(const CopyProblem& problem, const Transposition& shape,
@@ -89,7 +90,7 @@ std::optional<TransposePlan> plan_transpose(const CopyProblem& problem, const Tr
   plan.reads_one_run = !plan.writes_one_run && is_one_run(shape.columns, shape.from_pitch, from_bits);
   const bool writes_whole_sectors = plan.writes_one_run || (to_bits | shape.to_pitch) % sector_bytes == 0;
   plan.halo = writes_whole_sectors ? 0 : static_cast<int>(sector_bytes / word);
-  plan.lanes_per_row_log2 = std::countr_zero(static_cast<unsigned>(tuning.lanes_per_row));
+  plan.lanes_per_row_log2 = std::countr_zero(static_cast<unsigned>(tuning.write_bytes / vector_bytes));
 
   choose_tile(plan, word, tuning);
   lay_out_shared_memory(plan, word, (from_bits | shape.from_pitch) % vector_bytes == 0);
@@ -98,7 +99,7 @@ std::optional<TransposePlan> plan_transpose(const CopyProblem& problem, const Tr
   const int64_t across = ceil_div(shape.columns, plan.tile_columns.value);
   plan.tiles_down = static_cast<uint32_t>(down);
   plan.tiles_across = static_cast<uint32_t>(across);
-  plan.band_tiles = static_cast<uint32_t>(least<int64_t>(down, tuning.band_tiles));
+
   plan.grid.blocks = down * across * batch.size;
   plan.grid.threads = copy_threads;
   return plan;

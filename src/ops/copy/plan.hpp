@@ -10,11 +10,9 @@ namespace rowcol {
 inline constexpr int copy_threads = 256;
 
 struct TransposeTuning {
-  int tile_bytes = 16 << 10;
-  int write_bytes = 256;     ///< What a tile gives each destination row, unless the matrix is narrow.
-  int narrow_bytes = 256;    ///< Gapless rows shorter than this move as one run.
-  int lanes_per_row = 8;     ///< Neighbouring threads that write one destination row.
-  int band_tiles = 1 << 20;  ///< Blocks run down this many tiles before they move to the next columns.
+  int tile_bytes;
+  int write_bytes;   ///< What a tile gives each destination row, unless the matrix is narrow.
+  int narrow_bytes;  ///< Gapless rows shorter than this move as one run.
 };
 
 TransposeTuning transpose_tuning(int64_t word_bytes);
@@ -46,11 +44,11 @@ struct TransposePlan {
   int gap;
   SmallDivisor vectors_per_row;  ///< With `reads_one_run`, per `vector_length` rows.
   SmallDivisor run_rows;         ///< `rows`, with `writes_one_run`.
-  int lanes_per_row_log2;
+  int lanes_per_row_log2;        ///< Neighbouring threads that write one destination row.
 
   uint32_t tiles_down;
   uint32_t tiles_across;
-  uint32_t band_tiles;
+
   gpu::Grid grid;
 };
 

@@ -24,11 +24,9 @@ __device__ __forceinline__ Tile find_tile(const TransposePlan& plan, int word) {
   const uint32_t tiles = plan.tiles_down * plan.tiles_across;
   const uint32_t matrix = block_index() / tiles;
   const uint32_t number = block_index() - matrix * tiles;
-  const uint32_t band_top = number / (plan.band_tiles * plan.tiles_across) * plan.band_tiles;
-  const uint32_t in_band = number - band_top * plan.tiles_across;
-  const uint32_t band_height = least(plan.band_tiles, plan.tiles_down - band_top);
-  const int64_t row = int64_t{band_top + in_band % band_height} * plan.tile_rows - plan.halo;
-  const int64_t column = int64_t{in_band / band_height} * plan.tile_columns.value;
+  // Neighbouring blocks follow the destination's rows: scattered writes cost more than scattered reads.
+  const int64_t row = int64_t{number % plan.tiles_down} * plan.tile_rows - plan.halo;
+  const int64_t column = int64_t{number / plan.tiles_down} * plan.tile_columns.value;
   const int columns = static_cast<int>(least<int64_t>(plan.tile_columns.value, plan.columns - column));
   return {plan.from + matrix * plan.from_batch_stride + row * plan.from_pitch + column * word,
           plan.to + matrix * plan.to_batch_stride + column * plan.to_pitch + row * word,
@@ -37,6 +35,17 @@ __device__ __forceinline__ Tile find_tile(const TransposePlan& plan, int word) {
           columns,
           column > 0 ? vector_bytes : 0,
           static_cast<int>(least<int64_t>(vector_bytes, (plan.columns - column - columns) * word))};
+}
+
+/// Starts copying the aligned 16 bytes at `global`, or at an array's edge only those from `begin` to `end`.
+template <class T>
+__device__ __forceinline__ void stage_vector(char* shared, const char* global, int begin, int end) {
+  if (begin <= 0 && end >= vector_bytes) return start_copy_to_shared(shared, global);
+  ROWCOL_KEEP_LOOP
+  for (int byte = greatest(begin, 0); byte < least(end, int{vector_bytes});
+       byte += static_cast<int>(sizeof(T))) {
+    *reinterpret_cast<T*>(shared + byte) = load_constant(reinterpret_cast<const T*>(global + byte));
+  }
 }
 
 template <class Word>

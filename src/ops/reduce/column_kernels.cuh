@@ -2,7 +2,7 @@
 
 // Kernels in which neighbouring threads work on neighbouring lines: the columns of a row-major matrix.
 
-#include "ops/reduce/line_kernels.cuh"
+#include "ops/reduce/kernel_parts.cuh"
 
 namespace rowcol::gpu {
 
@@ -69,9 +69,8 @@ __device__ __forceinline__ void finish_columns(const ReducePlan& plan, const Col
 
 /// A thread's slots are neighbours, and one load fills them. In gapless rows they may span several rows.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads)
-    reduce_vector_columns(const typename Reducer::Element* input, ReducePlan plan,
-                          Destination<Reducer> destination) {
+__global__ void __launch_bounds__(reduce_threads, blocks_with_many_accumulators)
+    reduce_vector_columns(ReducePlan plan, Destination<Reducer> destination) {
   using T = typename Reducer::Element;
   constexpr int length = vector_slots(sizeof(T));
   using Vector = Pack<T, length>;
@@ -79,7 +78,7 @@ __global__ void __launch_bounds__(reduce_threads)
   const int first_slot = thread_index() * length;
   const Slot first(plan, first_slot);
   const int64_t pitch = destination.geometry.reduced.stride;
-  const T* start = input + tile.offset + first.row * pitch + first.column;
+  const T* start = destination.input + tile.offset + first.row * pitch + first.column;
   const int64_t jump = plan.tile_rows * pitch;
   const int whole_turns = Slot(plan, first_slot + length - 1).turns(plan, tile);
 
@@ -109,9 +108,8 @@ __global__ void __launch_bounds__(reduce_threads)
 
 /// For any strides and alignment. A thread's slots are a block's width apart.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads)
-    reduce_columns(const typename Reducer::Element* input, ReducePlan plan,
-                   Destination<Reducer> destination) {
+__global__ void __launch_bounds__(reduce_threads, blocks_with_many_accumulators)
+    reduce_columns(ReducePlan plan, Destination<Reducer> destination) {
   using T = typename Reducer::Element;
   struct Values {
     T of_slot[scalar_slots];
@@ -127,7 +125,7 @@ __global__ void __launch_bounds__(reduce_threads)
   ROWCOL_UNROLL
   for (int i = 0; i < scalar_slots; ++i) {
     const Slot slot(plan, thread_index() + i * reduce_threads);
-    starts[i] = input + tile.offset;
+    starts[i] = destination.input + tile.offset;
     if (slot.row < plan.tile_rows && slot.column < tile.columns) {
       starts[i] += slot.row * geometry.reduced.stride + slot.column * geometry.inner.stride;
     }
@@ -158,40 +156,46 @@ __global__ void __launch_bounds__(reduce_threads)
   finish_columns(plan, tile, destination);
 }
 
+/// Reduces the lines `line_of(0)`, `line_of(1)` ... together, and passes each result to `deliver`.
+template <class Reducer, class LineOf, class Deliver>
+__device__ __forceinline__ void reduce_whole_lines(const Destination<Reducer>& destination, LineOf line_of,
+                                                   Deliver deliver) {
+  using T = typename Reducer::Element;
+  constexpr int outputs = few_terms_outputs(sizeof(T));
+  const Axis& along = destination.geometry.reduced;
+  const T* starts[outputs];
+  ROWCOL_UNROLL
+  for (int i = 0; i < outputs; ++i) starts[i] = destination.input + line_of(i).offset;
+  reduce_side_by_side<outputs>(
+      destination.reducer, static_cast<int>(along.size),
+      [&](int i, int term) { return load_constant(starts[i] + term * along.stride); }, deliver);
+}
+
 /// For lines so short that writing the results weighs as much as reading. A thread takes several whole lines,
 /// a block's width apart.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads)
-    reduce_few_terms(const typename Reducer::Element* input, Destination<Reducer> destination) {
-  using T = typename Reducer::Element;
-  constexpr int outputs = few_terms_outputs(sizeof(T));
+__global__ void __launch_bounds__(reduce_threads, blocks_with_many_accumulators)
+    reduce_few_terms(ReducePlan /*plan*/, Destination<Reducer> destination) {
+  constexpr int block_lines = reduce_threads * few_terms_outputs(sizeof(typename Reducer::Element));
   const Geometry& geometry = destination.geometry;
-  const int64_t first = int64_t{block_index()} * (reduce_threads * outputs) + thread_index();
+  const int64_t block_start = int64_t{block_index()} * block_lines;
+  const int64_t first = block_start + thread_index();
   const int64_t lines = geometry.lines();
 
-  const T* next[outputs];
-  typename Reducer::Local locals[outputs];
-  ROWCOL_UNROLL
-  for (int i = 0; i < outputs; ++i) {
-    next[i] = input + geometry.line(least(first + i * reduce_threads, lines - 1)).offset;
-    locals[i] = Reducer::start();
+  // With gapless input and output, every address is the first one plus a constant.
+  if (geometry.outer.size == 1 && geometry.inner.stride == 1 && geometry.inner.step == 1 &&
+      destination.partials == nullptr && block_start + block_lines <= lines) {
+    const auto line_of = [&](int i) {
+      return Geometry::Line{first + i * reduce_threads, first + i * reduce_threads};
+    };
+    return reduce_whole_lines(destination, line_of,
+                              [&](const auto& local, int i) { destination.store(local, line_of(i)); });
   }
-  ROWCOL_KEEP_LOOP
-  for (int term = 0; term < static_cast<int>(geometry.reduced.size); ++term) {
-    T values[outputs];
-    ROWCOL_UNROLL
-    for (int i = 0; i < outputs; ++i) {
-      values[i] = load_constant(next[i]);
-      next[i] += geometry.reduced.stride;
-    }
-    ROWCOL_UNROLL
-    for (int i = 0; i < outputs; ++i) destination.reducer.add(locals[i], values[i], term);
-  }
-  ROWCOL_UNROLL
-  for (int i = 0; i < outputs; ++i) {
-    const int64_t number = first + i * reduce_threads;
-    if (number < lines) destination.deliver(locals[i], number, geometry.line(number), 0, 0);
-  }
+  const auto line_of = [&](int i) { return geometry.line(least(first + i * reduce_threads, lines - 1)); };
+  reduce_whole_lines(destination, line_of, [&](const auto& local, int i) {
+    if (first + i * reduce_threads < lines)
+      destination.deliver(local, first + i * reduce_threads, line_of(i), 0, 0);
+  });
 }
 
 }  // namespace rowcol::gpu

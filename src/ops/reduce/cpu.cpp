@@ -64,7 +64,8 @@ void reduce_with(const ReduceProblem& problem, const Reducer& reducer) {
   const int64_t partial_count =
       needs_partials(geometry, tiling.shares) ? tiling.shares * geometry.lines() : 0;
   std::vector<typename Reducer::Partial> partials(static_cast<std::size_t>(partial_count));
-  const Destination<Reducer> destination{reducer, geometry, partial_count > 0 ? partials.data() : nullptr};
+  const Destination<Reducer> destination{reducer, geometry, input,
+                                         partial_count > 0 ? partials.data() : nullptr};
 
   const int64_t tile_bytes =
       least(tiling.share_length, geometry.reduced.size) * tiling.columns * element_bytes;

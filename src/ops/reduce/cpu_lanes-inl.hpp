@@ -4,7 +4,7 @@
 //   width                             the elements that one step reads; 0 if there is no SIMD form
 //   most_rows                         the steps that one State can take
 //   start(row), add(state, row, i)    for row 0 and for row i
-//   extract(state, element, locals)   one Local for each lane; `element(row, lane)` reads the input again
+//   extract(state, locals)            one Local for each lane
 
 #if defined(ROWCOL_CPU_LANES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef ROWCOL_CPU_LANES_INL
@@ -71,8 +71,7 @@ struct Lanes<FloatSum<T>> {
     }
   }
 
-  template <class Element>
-  HWY_INLINE void extract(const State& state, Element /*element*/, typename Reducer::Local* locals) const {
+  HWY_INLINE void extract(const State& state, typename Reducer::Local* locals) const {
     double sums[2 * doubles];
     double losses[2 * doubles];
     for (int half = 0; half < 2; ++half) {
@@ -134,8 +133,7 @@ struct Lanes<IntegerSum<Word>> {
     }
   }
 
-  template <class Element>
-  HWY_INLINE void extract(const State& state, Element /*element*/, typename Reducer::Local* locals) const {
+  HWY_INLINE void extract(const State& state, typename Reducer::Local* locals) const {
     Wide low[width];
     Wide high[width];
     hn::StoreU(state.low, Tag(), low);
@@ -163,14 +161,15 @@ requires(!is_complex_v<T>) struct Lanes<Extremum<T>> {
     hn::Vec<NumberTag> row;
   };
 
-  explicit Lanes(const Reducer& reducer) : ranking_(reducer.ranking) {
+  explicit Lanes(const Reducer& reducer) {
+    const Ranking<T>& ranking = reducer.ranking;
     if constexpr (std::is_integral_v<T>) {
-      mask_ = hn::BitCast(Tag(), hn::Set(NumberTag(), ranking_.negatives));
-      flip_ = hn::Xor(hn::BitCast(Tag(), hn::Set(NumberTag(), ranking_.flip)),
+      mask_ = hn::BitCast(Tag(), hn::Set(NumberTag(), ranking.negatives));
+      flip_ = hn::Xor(hn::BitCast(Tag(), hn::Set(NumberTag(), ranking.flip)),
                       hn::Set(Tag(), hwy::LimitsMin<Key>()));
     } else {
-      mask_ = hn::BitCast(Tag(), hn::Set(NumberTag(), ranking_.keep()));
-      flip_ = hn::BitCast(Tag(), hn::Set(NumberTag(), ranking_.flip()));
+      mask_ = hn::BitCast(Tag(), hn::Set(NumberTag(), ~ranking.drop));
+      flip_ = hn::BitCast(Tag(), hn::Set(NumberTag(), ranking.flip));
     }
   }
 
@@ -190,14 +189,14 @@ requires(!is_complex_v<T>) struct Lanes<Extremum<T>> {
                                hn::Set(NumberTag(), static_cast<Number>(number)), state.row);
   }
 
-  template <class Element>
-  HWY_INLINE void extract(const State& state, Element element, typename Reducer::Local* locals) const {
+  HWY_INLINE void extract(const State& state, typename Reducer::Local* locals) const {
     Number rows[width];
+    Key keys[width];
     hn::StoreU(state.row, NumberTag(), rows);
+    hn::StoreU(state.key, Tag(), keys);
     for (int i = 0; i < width; ++i) {
-      const int row = static_cast<int>(rows[i]);
-      const T value = element(row, i);
-      locals[i] = {value, ranking_.key(value), row};
+      if constexpr (std::is_integral_v<T>) keys[i] ^= hwy::LimitsMin<Key>();
+      locals[i] = {static_cast<T>(keys[i]), static_cast<int>(rows[i])};
     }
   }
 
@@ -212,7 +211,6 @@ requires(!is_complex_v<T>) struct Lanes<Extremum<T>> {
     }
   }
 
-  Ranking<T> ranking_;
   hn::Vec<Tag> mask_;
   hn::Vec<Tag> flip_;
 };

@@ -89,8 +89,7 @@ class TileReducer {
       }
       for (int v = 0; v < Vectors; ++v) {
         Local locals[width];
-        lanes.extract(
-            states[v], [&](int row, int lane) { return run[row * step + v * width + lane]; }, locals);
+        lanes.extract(states[v], locals);
         for (int lane = 0; lane < width; ++lane) {
           Reducer::merge(result,
                          Reducer::renumbered(locals[lane], static_cast<int>(done) + v * width + lane, step));
@@ -145,8 +144,7 @@ class TileReducer {
       for (int64_t v = 0; v < vectors; ++v) {
         Local locals[width];
         const int64_t start = start_of(v);
-        lanes.extract(
-            states[v], [&](int at, int lane) { return strip[at * rows.stride + start + lane]; }, locals);
+        lanes.extract(states[v], locals);
         for (int64_t column = v * width; column < start + width; ++column) {
           deliver(column, Reducer::renumbered(locals[column - start], static_cast<int>(done), 1));
         }

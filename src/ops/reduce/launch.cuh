@@ -1,8 +1,18 @@
 #pragma once
 
+#include <array>
+
 #include "ops/reduce/column_kernels.cuh"
+#include "ops/reduce/line_kernels.cuh"
 
 namespace rowcol::gpu {
+
+template <class Reducer>
+auto kernel_for(ReduceKernel kind) {
+  constexpr std::array kernels{reduce_lines<Reducer>, reduce_short_lines<Reducer>, reduce_columns<Reducer>,
+                               reduce_vector_columns<Reducer>, reduce_few_terms<Reducer>};
+  return kernels[static_cast<std::size_t>(kind)];
+}
 
 template <class Reducer>
 const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const Reducer& reducer,
@@ -10,26 +20,20 @@ const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const R
   using Partial = typename Reducer::Partial;
   const auto* input = static_cast<const typename Reducer::Element*>(problem.input);
   const Geometry& geometry = problem.geometry;
-  const ReducePlan plan = plan_reduction(
-      {geometry, sizeof(*input), sizeof(typename Reducer::Local), misalignment(input, vector_bytes)},
-      queue.facts(), tuning);
+  const auto residents = [](ReduceKernel kind, Grid grid) {
+    return resident_blocks(kernel_for<Reducer>(kind), grid);
+  };
+  const ReducePlan plan = plan_reduction({geometry, sizeof(*input), sizeof(typename Reducer::Local),
+                                          misalignment(input, vector_bytes), residents},
+                                         queue.facts(), tuning);
   const auto new_partials = [&](int64_t count) {
     return static_cast<Partial*>(queue.scratch(count * int64_t{sizeof(Partial)}));
   };
 
   int64_t count = plan.shares * geometry.lines();
-  Destination<Reducer> destination{reducer, geometry,
+  Destination<Reducer> destination{reducer, geometry, input,
                                    needs_partials(geometry, plan.shares) ? new_partials(count) : nullptr};
-  // clang-format off
-  switch (plan.kernel) {
-    case ReduceKernel::lines: launch(queue, reduce_lines<Reducer>, plan.grid, input, plan, destination); break;
-    case ReduceKernel::short_lines: launch(queue, reduce_short_lines<Reducer>, plan.grid, input, plan, destination); break;
-    case ReduceKernel::columns: launch(queue, reduce_columns<Reducer>, plan.grid, input, plan, destination); break;
-    case ReduceKernel::vector_columns: launch(queue, reduce_vector_columns<Reducer>, plan.grid, input, plan, destination); break;
-    case ReduceKernel::few_terms: launch(queue, reduce_few_terms<Reducer>, plan.grid, input, destination); break;
-  }
-  // clang-format on
-
+  launch(queue, kernel_for<Reducer>(plan.kernel), plan.grid, plan, destination);
   while (destination.partials != nullptr) {
     const Partial* partials = destination.partials;
     const MergePlan merge =

@@ -1,5 +1,6 @@
 #include "ops/reduce/plan.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <numeric>
@@ -27,7 +28,8 @@ class Planner {
         tuning_(tuning),
         element_(shape.element_bytes),
         length_(geometry_.reduced.size),
-        enough_blocks_(int64_t{facts.multiprocessors} * tuning.blocks_per_multiprocessor) {
+        multiprocessors_(facts.multiprocessors),
+        enough_blocks_(4 * multiprocessors_) {
     plan_.grid.threads = reduce_threads;
     plan_.share_length = length_;
   }
@@ -45,11 +47,13 @@ class Planner {
   }
 
  private:
-  /// Cuts the lines until the blocks are many enough and small enough to end together.
+  /// Cuts the lines so that the blocks fill the GPU a whole number of times, and so end together.
   void cut_lines(int64_t tiles, int64_t bytes_per_position, int64_t multiple) {
     const int64_t tile_bytes = length_ * bytes_per_position;
-    const int64_t to_fill = least(enough_blocks_ / tiles, tile_bytes / smallest_block_bytes);
-    const int64_t shares = greatest(greatest<int64_t>(1, to_fill), tile_bytes / tuning_.block_bytes);
+    if (tile_bytes < 2 * smallest_block_bytes) return;
+    const int64_t wave = multiprocessors_ * shape_.resident_blocks(plan_.kernel, plan_.grid);
+    const int64_t waves = ceil_div(tiles * tile_bytes, wave * tuning_.block_bytes);
+    const int64_t shares = std::clamp<int64_t>(waves * wave / tiles, 1, tile_bytes / smallest_block_bytes);
     plan_.share_length = round_up(ceil_div(length_, shares), multiple);
     plan_.shares = ceil_div(length_, plan_.share_length);
   }
@@ -62,10 +66,10 @@ class Planner {
     const int64_t to_coalesce = least<int64_t>(8, line_bytes / 32);
     plan_.lanes_log2 = lanes_log2_for(std::max({line_bytes / tuning_.lane_bytes, to_fill, to_coalesce}));
     const int lines_per_block = reduce_threads >> plan_.lanes_log2;
-    if (lines_per_block == 1)
-      cut_lines(geometry_.lines(), element_, 4 * reduce_threads * vector_bytes / element_);
-    plan_.grid.blocks = ceil_div(geometry_.lines(), lines_per_block) * plan_.shares;
     plan_.grid.shared_bytes = static_cast<int>(reduce_threads / warp_size * shape_.local_bytes);
+    if (lines_per_block == 1)
+      cut_lines(geometry_.lines(), element_, reduce_threads * vector_bytes / element_);
+    plan_.grid.blocks = ceil_div(geometry_.lines(), lines_per_block) * plan_.shares;
     return plan_;
   }
 
@@ -74,12 +78,20 @@ class Planner {
     const int64_t line_bytes = length_ * element_;
     plan_.lanes_log2 = log2_above(least<int64_t>(warp_size, ceil_div(line_bytes, tuning_.staged_lane_bytes)));
     const int64_t groups = reduce_threads >> plan_.lanes_log2;
-    plan_.tile_lines =
-        static_cast<int>(groups * greatest<int64_t>(1, tuning_.stage_bytes / (groups * line_bytes)));
-    plan_.reads_vectors = line_bytes % vector_bytes == 0 && shape_.misalignment == 0;
-    if (plan_.reads_vectors) plan_.line_vectors = SmallDivisor(line_bytes / vector_bytes);
-    const int64_t pitch =
-        plan_.reads_vectors ? (plan_.line_vectors.value | 1) * int64_t{vector_bytes} : line_bytes;
+
+    if (line_bytes % vector_bytes == 0 && shape_.misalignment == 0)
+      plan_.line_vectors = static_cast<int>(line_bytes / vector_bytes);
+    if (plan_.line_vectors > 0 && plan_.line_vectors % 2 == 0) {
+      const int period = std::lcm(plan_.line_vectors, 8);
+      plan_.padding = vector_bytes;
+      plan_.vectors_per_padding = SmallDivisor(period);
+      plan_.lines_per_padding_log2 = log2_above(period / plan_.line_vectors);
+    }
+    const int64_t pitch = line_bytes + (plan_.padding >> plan_.lines_per_padding_log2);
+    int64_t turns =
+        least(tuning_.stage_bytes / (groups * pitch), geometry_.lines() / (groups * enough_blocks_));
+    if (turns > staged_lines_at_once) turns -= turns % staged_lines_at_once;
+    plan_.tile_lines = static_cast<int>(groups * greatest<int64_t>(1, turns));
     plan_.grid.blocks = ceil_div(geometry_.lines(), plan_.tile_lines);
     plan_.grid.shared_bytes = static_cast<int>(plan_.tile_lines * pitch + vector_bytes);
     return plan_;
@@ -103,17 +115,19 @@ class Planner {
         greatest(tuning_.column_tile_bytes / element_, slots / power_of_two_above(ceil_div(length_, 64)));
     const int64_t rows_multiple = vectors ? row_multiple : 1;
     const int64_t whole_rows = slots / (width * rows_multiple) * rows_multiple;
-    const bool whole =
-        (vectors && row_multiple > 1) || width <= least(usual, slots) || 4 * whole_rows * width >= 3 * slots;
-    const int64_t columns = whole ? width : least(usual, slots);
+    const bool fills_window = width <= 2 * usual && 8 * whole_rows * width >= 7 * slots;
+    const bool whole = (vectors && row_multiple > 1) || width <= least(usual, slots) || fills_window;
+    const int64_t even_part =
+        round_up(ceil_div(width, ceil_div(width, least(usual, slots))), gpu::sector_bytes / element_);
+    const int64_t columns = whole ? width : even_part;
     plan_.tile_columns = SmallDivisor(columns);
     plan_.tile_rows =
         static_cast<int>(least(whole ? whole_rows : slots / columns, round_up(length_, rows_multiple)));
     const int64_t across = ceil_div(width, columns);
     plan_.tiles_across = static_cast<uint32_t>(across);
+    plan_.grid.shared_bytes = static_cast<int>(slots * shape_.local_bytes);
     cut_lines(across * geometry_.outer.size, columns * element_, 4 * int64_t{plan_.tile_rows});
     plan_.grid.blocks = across * geometry_.outer.size * plan_.shares;
-    plan_.grid.shared_bytes = static_cast<int>(slots * shape_.local_bytes);
     return plan_;
   }
 
@@ -128,6 +142,7 @@ class Planner {
   const ReduceTuning& tuning_;
   int64_t element_;
   int64_t length_;
+  int64_t multiprocessors_;
   int64_t enough_blocks_;
   ReducePlan plan_{};
 };

@@ -10,6 +10,8 @@ namespace rowcol {
 inline constexpr int reduce_threads = 256;
 inline constexpr int scalar_slots = 4;  ///< A thread's slots in `ReduceKernel::columns`.
 
+inline constexpr int staged_lines_at_once = 4;
+
 /// A thread's lines in `ReduceKernel::few_terms`.
 ROWCOL_SHARED constexpr int few_terms_outputs(int64_t element_bytes) { return element_bytes <= 4 ? 8 : 4; }
 
@@ -19,14 +21,13 @@ ROWCOL_SHARED constexpr int vector_slots(int64_t element_bytes) {
 }
 
 struct ReduceTuning {
-  int64_t block_bytes = 256 << 10;  ///< What a block should read, if the work is plenty.
-  int blocks_per_multiprocessor = 8;
-  int64_t short_line_bytes = 1024;  ///< Gapless lines up to this long are staged in shared memory.
-  int64_t stage_bytes = 16 << 10;
-  int64_t staged_lane_bytes = 96;  ///< The most that a thread takes of a staged line.
-  int64_t lane_bytes = 256;        ///< What a thread should take of any other line.
-  int64_t column_tile_bytes = 1024;
-  int64_t few_terms = 8;
+  int64_t block_bytes = 512 << 10;  ///< What a block should read, if the work is plenty.
+  int64_t short_line_bytes = 1408;  ///< Gapless lines up to this long are staged in shared memory.
+  int64_t stage_bytes = 32 << 10;
+  int64_t staged_lane_bytes = 176;  ///< The most that a thread takes of a staged line.
+  int64_t lane_bytes = 512;         ///< What a thread should take of any other line.
+  int64_t column_tile_bytes = 512;
+  int64_t few_terms = 20;
 };
 
 enum class ReduceKernel { lines, short_lines, columns, vector_columns, few_terms };
@@ -38,9 +39,14 @@ struct ReducePlan {
   int64_t share_length = 0;
   int lanes_log2 = 0;  ///< `lines` and `short_lines`: the threads that work on one line.
 
-  int tile_lines = 0;         ///< `short_lines`
-  SmallDivisor line_vectors;  ///< `short_lines`, if `reads_vectors`.
-  bool reads_vectors = false;
+  // `short_lines`. If its lines are an even number of whole vectors, one vector of padding follows each run
+  // of lines that fills the banks a whole number of times, so that neighbouring lines start in different
+  // banks.
+  int tile_lines = 0;
+  int line_vectors = 0;  ///< 0 if the lines are not whole, aligned vectors.
+  int padding = 0;
+  int lines_per_padding_log2 = 0;
+  SmallDivisor vectors_per_padding;
 
   SmallDivisor tile_columns;  ///< The two `columns` kernels.
   int tile_rows = 0;
@@ -50,8 +56,9 @@ struct ReducePlan {
 struct ReduceShape {
   Geometry geometry;
   int64_t element_bytes;
-  int64_t local_bytes;  ///< The size of the reducer's `Local`.
-  int misalignment;     ///< Of the input, from 16 bytes.
+  int64_t local_bytes;                              ///< The size of the reducer's `Local`.
+  int misalignment;                                 ///< Of the input, from 16 bytes.
+  int (*resident_blocks)(ReduceKernel, gpu::Grid);  ///< On one multiprocessor.
 };
 
 ReducePlan plan_reduction(const ReduceShape& shape, const gpu::Facts& facts, const ReduceTuning& tuning = {});

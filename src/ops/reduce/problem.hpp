@@ -43,6 +43,15 @@ struct Geometry {
   }
 };
 
+/// The part of a line that one partial result covers.
+template <class T>
+struct Share {
+  const T* first;
+  int64_t stride;
+  int64_t first_index;
+  int64_t index_step;
+};
+
 struct ReduceProblem {
   Reduction reduction;
   bool magnitude;

@@ -7,7 +7,7 @@
 //   Partial, start_partial()         the state over any elements
 //   add(local, value, index)         indices must rise from call to call
 //   renumbered(local, first, step)   index i becomes first + i * step
-//   widen(local, first, step)        the same, as a Partial
+//   widen(local, share)              makes a Partial
 //   merge(state, other)              for two Locals or two Partials, in any order
 //   store(partial, position)         writes the result
 
@@ -60,24 +60,28 @@ void visit_reducer(const ReduceProblem& problem, Function&& function) {
   visit_extremum(problem, function);
 }
 
-/// Where the result for one share of a line goes: to the output, or if other shares or lines are yet to join
-/// it, to `partials`, which is shares x lines.
+/// A problem with its types known. The result for one share of a line goes to the output, or if other shares
+/// or lines are yet to join it, to `partials`, which is shares x lines.
 template <class Reducer>
 struct Destination {
   Reducer reducer;
   Geometry geometry;
+  const typename Reducer::Element* input;
   typename Reducer::Partial* partials;
+
+  /// For a `local` that covers its whole line, when there are no partials.
+  ROWCOL_SHARED void store(const typename Reducer::Local& local, Geometry::Line line) const {
+    reducer.store(reducer.widen(local, {input + line.offset, geometry.reduced.stride, 0, 1}), line.position);
+  }
 
   /// `first` is the position along the line at which the share starts.
   ROWCOL_SHARED void deliver(const typename Reducer::Local& local, int64_t line_number, Geometry::Line line,
                              int64_t share, int64_t first) const {
-    if (partials == nullptr) {
-      reducer.store(Reducer::widen(local, 0, 1), line.position);
-    } else {
-      const int64_t step = geometry.reduced.step;
-      partials[share * geometry.lines() + line_number] =
-          Reducer::widen(local, (geometry.all ? line.position : 0) + first * step, step);
-    }
+    if (partials == nullptr) return store(local, line);
+    const Axis& along = geometry.reduced;
+    partials[share * geometry.lines() + line_number] =
+        reducer.widen(local, {input + line.offset + first * along.stride, along.stride,
+                              (geometry.all ? line.position : 0) + first * along.step, along.step});
   }
 };
 

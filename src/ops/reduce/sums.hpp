@@ -68,9 +68,7 @@ struct FloatSum {
   }
 
   ROWCOL_SHARED static Local renumbered(const Local& local, int /*first*/, int /*step*/) { return local; }
-  ROWCOL_SHARED static Partial widen(const Local& local, int64_t /*first*/, int64_t /*step*/) {
-    return local;
-  }
+  ROWCOL_SHARED Partial widen(const Local& local, const Share<Element>& /*share*/) const { return local; }
 
   ROWCOL_SHARED void store(const Partial& partial, int64_t position) const {
     double result[parts];
@@ -104,9 +102,7 @@ struct IntegerSum {
   ROWCOL_SHARED void add(Local& local, Word value, int /*index*/) const { local += Word(value ^ sign_bit); }
   ROWCOL_SHARED static void merge(Local& local, const Local& other) { local += other; }
   ROWCOL_SHARED static Local renumbered(const Local& local, int /*first*/, int /*step*/) { return local; }
-  ROWCOL_SHARED static Partial widen(const Local& local, int64_t /*first*/, int64_t /*step*/) {
-    return local;
-  }
+  ROWCOL_SHARED Partial widen(const Local& local, const Share<Element>& /*share*/) const { return local; }
 
   ROWCOL_SHARED void store(const Partial& partial, int64_t position) const {
     const Partial bias = Partial{sign_bit} * static_cast<uint64_t>(count);

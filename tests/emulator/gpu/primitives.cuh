@@ -36,6 +36,11 @@ void launch(const Queue& /*queue*/, void (*kernel)(Parameters...), Grid grid,
   run_grid(grid, [&] { kernel(arguments...); });
 }
 
+template <class Kernel>
+int resident_blocks(Kernel /*kernel*/, Grid /*grid*/) {
+  return 5;
+}
+
 template <class T>
 T load_constant(const T* pointer) {
   check_global_access(pointer, sizeof(T));
