@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(rowcol_command ${sources})
 set_target_properties(rowcol_command PROPERTIES OUTPUT_NAME rowcol)

@@ -11,3 +11,6 @@ target_link_libraries(tour PRIVATE rowcol::rowcol)
 
 add_executable(check_product check_product.cpp)
 target_link_libraries(check_product PRIVATE rowcol::io)
+
+add_executable(column_sums column_sums.c)
+target_link_libraries(column_sums PRIVATE rowcol::rowcol)

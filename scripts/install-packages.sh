@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing for the named groups: build, lint, bundle.
+# Installs the Debian or Ubuntu packages that are missing for the named groups: build, python, lint, bundle.
 set -euo pipefail
 
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config ccache libhwy-dev libtbb-dev libfmt-dev libcli11-dev
            libopenblas-dev libgtest-dev"
+  [python]="python3-dev python3-venv"
   [lint]="clang-format clang-tidy"
   [bundle]="patchelf"
 )

@@ -27,6 +27,7 @@ function(rowcol_add_folder folder)
   endif()
 endfunction()
 
+rowcol_add_folder(capi)
 rowcol_add_folder(core)
 rowcol_add_folder(ops)
 rowcol_add_folder(ops/copy)

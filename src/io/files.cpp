@@ -145,6 +145,7 @@ Array create(const fs::path& path, const Dims& shape, DType dtype) {
 
 void print(std::FILE* stream, const View& array, TextFormat format) {
   naming_errors("print", [&] {
+    check_choice("format", format, TextFormat::json);
     const Array values = on_host_row_major(array);
     const Sink sink = [&](std::string_view text) {
       if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {

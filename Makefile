@@ -1,0 +1,56 @@
+# A thin front for CMakePresets.json. PRESET=cpu builds without CUDA.
+PRESET ?= release
+PREFIX ?= /usr/local
+PYTHON ?= python3
+BUILD := build/$(PRESET)
+VENV := build/venv
+RUN := PATH="$(CURDIR)/$(BUILD)/bin:$(CURDIR)/$(VENV)/bin:$$PATH" PYTHONPATH="$(CURDIR)/$(BUILD)/python"
+
+.PHONY: all configure demo test bench lint install wheel bundle clean
+.NOTPARALLEL:
+
+all: configure
+	cmake --build $(BUILD)
+
+configure:
+	scripts/install-packages.sh build
+	cmake --preset $(PRESET) --log-level=WARNING $(CONFIGURE_FLAGS)
+
+$(VENV)/ready: requirements-dev.txt
+	scripts/install-packages.sh python
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+# The demo and the installation need no Python, so the extension is only built once a target has asked for it.
+CONFIGURE_FLAGS = -DROWCOL_PYTHON=$(if $(wildcard $(VENV)/ready)$(filter test bench lint bundle,$(MAKECMDGOALS)),ON,OFF)
+
+demo: configure
+	cmake --build $(BUILD) --target rowcol_command check_product
+	$(RUN) scripts/demo.sh build/demo
+
+test: $(VENV)/ready all
+	ctest --test-dir $(BUILD) --verbose --parallel 2
+	$(RUN) python -m pytest
+
+bench: $(VENV)/ready all
+	$(RUN) scripts/bench.sh build/results.jsonl $(SUITES)
+
+lint: $(VENV)/ready configure
+	scripts/install-packages.sh lint
+	$(RUN) scripts/lint.sh $(BUILD)
+
+install: configure
+	cmake --build $(BUILD) --target rowcol_command
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+wheel: $(VENV)/ready
+	scripts/install-packages.sh build bundle
+	$(RUN) scripts/wheel.sh
+
+bundle: $(VENV)/ready all
+	scripts/install-packages.sh bundle
+	$(RUN) scripts/bundle.sh $(BUILD) build/bundle
+
+clean:
+	rm -rf build dist

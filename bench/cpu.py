@@ -1,0 +1,73 @@
+"""rowcol on the CPU beside NumPy, which also checks the results."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+import rowcol
+from results import Result
+from timing import median_seconds
+
+SIDE = 6000
+MACHINE = rowcol.devices()[0].description
+
+
+def rested_seconds(work: Callable[[], object], repeats: int) -> float:
+    time.sleep(0.3)  # Each library's idle threads spin for a while, and would slow the other.
+    return median_seconds(work, repeats=repeats)
+
+
+def copy_bytes_per_second(a: Any) -> float:
+    threads = int(MACHINE.split()[-2])
+    pairs = list(zip(np.array_split(a.copy(), threads), np.array_split(a, threads), strict=True))
+    with ThreadPoolExecutor(threads) as pool:
+        seconds = rested_seconds(lambda: list(pool.map(lambda pair: np.copyto(*pair), pairs)), 21)
+    return float(2 * a.nbytes / seconds)
+
+
+def compare(
+    group: str, name: str, ours: Callable[[], Any], theirs: Callable[[], Any], floor: float = 0
+) -> None:
+    np.testing.assert_allclose(ours(), theirs(), rtol=1e-4 if name.startswith(("sum", "matmul")) else 0)
+    seconds = rested_seconds(ours, 21 if floor else 3)
+    Result("cpu", MACHINE, group, name, seconds, floor, {"NumPy": rested_seconds(theirs, 3)}).record()
+
+
+def bench_large() -> None:
+    a = np.random.default_rng(1).random((SIDE, SIDE), np.float32)
+    floor = a.nbytes / copy_bytes_per_second(a)
+    case = f"float32 {SIDE}x{SIDE}"
+    for operation in ("sum", "max", "argmax"):
+        for axis in (0, 1, None):
+            name = f"{operation} {case} {'all' if axis is None else f'axis {axis}'}"
+            ours = partial(getattr(rowcol, operation), a, axis, device="cpu")
+            compare("reduce", name, ours, partial(getattr(np, operation), a, axis), floor)
+    compare("transpose", f"transpose {case}", lambda: rowcol.transpose(a, device="cpu"), a.T.copy, 2 * floor)
+    compare("matmul", f"matmul {case}x{SIDE}", lambda: rowcol.matmul(a, a, device="cpu"), lambda: a @ a)
+
+
+def import_seconds(modules: str) -> float:
+    code = f"import time; start = time.perf_counter(); import {modules}; print(time.perf_counter() - start)"
+    return min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5))
+
+
+def bench_small() -> None:
+    a = np.random.default_rng(1).random((10, 10))
+    np.testing.assert_allclose(rowcol.sum(a), a.sum())
+    seconds = median_seconds(lambda: rowcol.sum(a), calls=20000)
+    peers = {"NumPy": median_seconds(lambda: a.sum(), calls=20000)}
+    Result("small", MACHINE, "host", "sum of a 10x10 NumPy array", seconds, 0, peers).record()
+    peers = {"NumPy": import_seconds("numpy")}
+    Result(
+        "small", MACHINE, "host", "import, with NumPy's", import_seconds("numpy, rowcol"), 0, peers
+    ).record()
+
+
+if __name__ == "__main__":
+    bench_large()
+    bench_small()

@@ -1,0 +1,121 @@
+"""Summarise a results file; with --write, also renew a page's tables and its chart."""
+
+import argparse
+import re
+import statistics
+from collections.abc import Callable
+from pathlib import Path
+
+from results import Result, read_results
+
+
+def duration(seconds: float) -> str:
+    return (
+        f"{seconds * 1e6:.3g} µs"
+        if seconds < 1e-4
+        else f"{seconds * 1e3:.3g} ms"
+        if seconds < 0.9995
+        else f"{seconds:.3g} s"
+    )
+
+
+def markdown(header: list[str], rows: list[list[str]]) -> str:
+    lines = [header, ["---", *["--:"] * (len(header) - 1)], *rows]
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def case_table(results: list[Result]) -> str:
+    peers = list(dict.fromkeys(peer for result in results for peer in result.peers))
+    has_floor = any(result.floor for result in results)
+    rows = [
+        [
+            result.name,
+            duration(result.seconds),
+            *([f"{result.share_of_floor:.0f}" if result.floor else ""] if has_floor else []),
+            *(duration(result.peers[peer]) if peer in result.peers else "" for peer in peers),
+            f"{result.speedup:.2f}" if result.peers else "",
+        ]
+        for result in results
+    ]
+    return markdown(["Case", "rowcol", *(["% of floor"] if has_floor else []), *peers, "Speed-up"], rows)
+
+
+def group_table(results: list[Result]) -> str:
+    rows = []
+    for suite, group in dict.fromkeys((result.suite, result.group) for result in results):
+        members = [result for result in results if (result.suite, result.group) == (suite, group)]
+        by_floor = all(result.floor for result in members)
+        scores = {r.name: r.share_of_floor if by_floor else r.speedup for r in members if by_floor or r.peers}
+        show = "{:.0f}% of floor".format if by_floor else "{:.2f} times".format
+        worst = min(scores, key=scores.__getitem__)
+        label = group if len({result.suite for result in results}) == 1 else f"{suite}: {group}"
+        rows.append(
+            [label, str(len(scores)), show(statistics.median(scores.values())), show(scores[worst]), worst]
+        )
+    return markdown(["Group", "Cases", "Median", "Lowest", "Lowest case"], rows)
+
+
+def select(suite: str, group: str = "") -> Callable[[Result], bool]:
+    return lambda result: result.suite == suite and result.group.startswith(group)
+
+
+# A page marks each table's place with <!-- table: NAME --> and <!-- end -->.
+TABLES = {
+    "peers": (case_table, select("gpu")),
+    "reduce": (group_table, select("native", "reduce")),
+    "transpose": (case_table, select("native", "transpose")),
+    "matmul": (case_table, select("native", "matmul")),
+    "host time": (case_table, select("native", "host time")),
+    "small calls": (case_table, select("small")),
+    "cpu": (case_table, select("cpu")),
+}
+
+
+def draw_chart(results: list[Result], path: Path) -> None:
+    from matplotlib import pyplot, rcParams
+
+    rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "rowcol", "font.size": 9})
+    figure, axes = pyplot.subplots(figsize=(8, 1 + 0.25 * len(results)), layout="constrained")
+    bars = axes.barh(
+        [result.name for result in results], [result.speedup for result in results], color="#2a6fb0"
+    )
+    axes.bar_label(bars, fmt="%.2f", padding=3)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.invert_yaxis()
+    axes.margins(x=0.08, y=0.01)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_xlabel(f"Speed-up over the fastest of PyTorch, CuPy and JAX, on {results[0].machine}")
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def write_page(results: list[Result], page: Path) -> None:
+    """Tables for which there are no results stay as they are."""
+
+    def renewed(match: re.Match[str]) -> str:
+        make_table, wanted = TABLES[match[1]]
+        chosen = list(filter(wanted, results))
+        if not chosen:
+            return match[0]
+        machines = " and ".join(dict.fromkeys(result.machine for result in chosen))
+        return f"<!-- table: {match[1]} -->\nOn {machines}:\n\n{make_table(chosen)}\n<!-- end -->"
+
+    page.write_text(
+        re.sub(r"<!-- table: ([\w ]+) -->.*?<!-- end -->", renewed, page.read_text(), flags=re.DOTALL)
+    )
+    if charted := list(filter(select("gpu"), results)):
+        draw_chart(charted, page.with_suffix(".svg"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("--write", type=Path, metavar="PAGE")
+    arguments = parser.parse_args()
+    results = read_results(arguments.results)
+    print(group_table(results))
+    if arguments.write:
+        write_page(results, arguments.write)
+
+
+if __name__ == "__main__":
+    main()

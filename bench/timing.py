@@ -1,0 +1,19 @@
+"""Wall-clock timing that works for every framework."""
+
+import statistics
+import time
+from collections.abc import Callable
+
+
+def median_seconds(
+    work: Callable[[], object], wait: Callable[[object], object] = id, *, calls: int = 1, repeats: int = 7
+) -> float:
+    """Time `calls` calls and a `wait` for the last result, after one such round as a warm-up."""
+    times = []
+    for _ in range(repeats + 1):
+        start = time.perf_counter()
+        for _ in range(calls - 1):
+            work()
+        wait(work())
+        times.append((time.perf_counter() - start) / calls)
+    return statistics.median(times[1:])

@@ -1,0 +1,63 @@
+"""Matrix operations at full speed on GPU and CPU.
+
+NumPy, PyTorch, CuPy and JAX arrays go in and come out as their own kind, without a copy.
+
+>>> import rowcol
+>>> rowcol.sum([[1, 2], [3, 4]], axis=0)
+array([4, 6])
+
+Every operation also takes these keywords:
+
+out
+    A writable array of exactly the result's shape and type; a tuple for two results. It may overlap an input.
+device
+    "auto", "cpu", "gpu" or "gpu:N". The default is ROWCOL_DEVICE, else "auto": GPU data stays on its GPU, and
+    host data goes wherever it finishes first.
+stream
+    The CUDA stream for the work, as a PyTorch or CuPy stream or a handle. The default is the input
+    framework's current stream.
+"""
+
+from rowcol import _core
+from rowcol._core import CallReport
+from rowcol._files import FileInfo, FileWarning, create, file_info, load, save
+from rowcol._matrix import matmul, transpose
+from rowcol._reduce import argmax, argmin, max, max_with_index, mean, min, min_with_index, sum
+from rowcol._runtime import (
+    DeviceInfo,
+    Profile,
+    devices,
+    gpu_available,
+    profile,
+    release_gpu_memory,
+    set_gpu_memory_limit,
+)
+
+__version__: str = _core.VERSION
+
+__all__ = [
+    "CallReport",
+    "DeviceInfo",
+    "FileInfo",
+    "FileWarning",
+    "Profile",
+    "argmax",
+    "argmin",
+    "create",
+    "devices",
+    "file_info",
+    "gpu_available",
+    "load",
+    "matmul",
+    "max",
+    "max_with_index",
+    "mean",
+    "min",
+    "min_with_index",
+    "profile",
+    "release_gpu_memory",
+    "save",
+    "set_gpu_memory_limit",
+    "sum",
+    "transpose",
+]

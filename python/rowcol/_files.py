@@ -1,0 +1,98 @@
+"""Files, by their extension: .npy, raw (.bin, .raw) and tables (.csv, .tsv, .txt)."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from rowcol import _core
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from numpy.typing import DTypeLike, NDArray
+
+    from rowcol._types import Array
+
+
+class FileWarning(UserWarning):
+    """Something was assumed or skipped while a file was read."""
+
+
+class FileInfo(NamedTuple):
+    """What `load` would return."""
+
+    format: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+
+def _sizes(shape: int | Sequence[int]) -> Sequence[int]:
+    return (int(shape),) if isinstance(shape, int | np.integer) else shape
+
+
+def _type_name(dtype: DTypeLike) -> str:
+    described = np.dtype(dtype)
+    return described.name if described.isnative else described.str
+
+
+def _layout(
+    shape: int | Sequence[int] | None, dtype: DTypeLike | None
+) -> tuple[Sequence[int] | None, str | None]:
+    return None if shape is None else _sizes(shape), None if dtype is None else _type_name(dtype)
+
+
+def _warn(path: str | os.PathLike[str], notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(f"{os.fspath(path)}: {note}", FileWarning, stacklevel=3)
+
+
+def load(
+    path: str | os.PathLike[str], *, shape: int | Sequence[int] | None = None, dtype: DTypeLike | None = None
+) -> NDArray[Any]:
+    """Read a file. The result may be a view of the mapped file; writing to it never changes the file.
+
+    `shape` and `dtype` describe a raw file, which by default is square float64, and `dtype` a table.
+    Whatever is assumed or skipped raises a `FileWarning`.
+
+    >>> rowcol.save("a.bin", [[1.0, 2.0, 3.0]])
+    >>> rowcol.load("a.bin", shape=(1, 3), dtype="float64")
+    array([[1., 2., 3.]])
+    """
+    array, notes = _core.load(os.fspath(path), *_layout(shape, dtype))
+    _warn(path, notes)
+    return array
+
+
+def file_info(
+    path: str | os.PathLike[str], *, shape: int | Sequence[int] | None = None, dtype: DTypeLike | None = None
+) -> FileInfo:
+    """Describe a file as `load` would read it, without reading a binary file's values.
+
+    >>> rowcol.save("a.npy", [[1.0, 2.0, 3.0]])
+    >>> rowcol.file_info("a.npy")
+    FileInfo(format='npy', shape=(1, 3), dtype=dtype('float64'))
+    """
+    file_format, found_shape, type_name, notes = _core.file_info(os.fspath(path), *_layout(shape, dtype))
+    _warn(path, notes)
+    return FileInfo(file_format, found_shape, np.dtype(type_name))
+
+
+def save(path: str | os.PathLike[str], array: Array) -> None:
+    """Write a host or GPU array. An existing file is replaced whole or not at all.
+
+    >>> rowcol.save("table.csv", [[1.5, 2.0]])
+    """
+    _core.save(os.fspath(path), array)
+
+
+def create(path: str | os.PathLike[str], shape: int | Sequence[int], dtype: DTypeLike) -> NDArray[Any]:
+    """Map a new .npy or raw file of zeros, to serve as `out`. Writing to the array writes the file.
+
+    >>> rowcol.transpose([[1.0], [2.0]], out=rowcol.create("turned.npy", (1, 2), "float64"))
+    array([[1., 2.]])
+    """
+    return _core.create(os.fspath(path), _sizes(shape), _type_name(dtype))

@@ -1,0 +1,71 @@
+"""Devices, GPU memory and profiling."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from rowcol import _core
+
+
+class DeviceInfo(NamedTuple):
+    """A device. `id` is what `device=` takes; `problem` is empty if the device is usable."""
+
+    id: str
+    description: str
+    problem: str
+    blas: str
+
+
+def devices() -> list[DeviceInfo]:
+    """List the CPU, then each GPU or the reason why there is none.
+
+    >>> rowcol.devices()[0].id
+    'cpu'
+    """
+    return [DeviceInfo(*fields) for fields in _core.devices()]
+
+
+def gpu_available() -> bool:
+    """Tell whether `device="gpu"` would work."""
+    return _core.gpu_available()
+
+
+def set_gpu_memory_limit(size: int | None) -> None:
+    """Cap the bytes that rowcol holds on each GPU, in place of ROWCOL_GPU_MEMORY. None lifts the cap."""
+    _core.set_gpu_memory_limit(-1 if size is None else size)
+
+
+def release_gpu_memory() -> None:
+    """Hand the GPU memory that rowcol keeps for later calls back to the driver."""
+    _core.release_gpu_memory()
+
+
+class Profile:
+    """The calls that this thread made within a `with` block."""
+
+    def __init__(self) -> None:
+        self._recording: _core.Profile | None = None
+
+    def __enter__(self) -> Profile:
+        self._recording = _core.Profile()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._recording is not None:
+            self._recording.stop()
+
+    @property
+    def calls(self) -> list[_core.CallReport]:
+        """Each call's operation, device, algorithm, times and GPU memory."""
+        return [] if self._recording is None else self._recording.calls
+
+
+def profile() -> Profile:
+    """Record calls. A recorded GPU call waits for its kernels.
+
+    >>> with rowcol.profile() as p:
+    ...     _ = rowcol.sum([1, 2], device="cpu")
+    >>> p.calls[0].operation, p.calls[0].device
+    ('sum', 'cpu')
+    """
+    return Profile()

@@ -1,0 +1,102 @@
+#pragma once
+
+// One call from Python: its arrays as views, its stream, and results of the inputs' own kind.
+//
+// Plain NumPy arrays are handled here, for speed. Anything else goes through rowcol._dispatch.
+
+#include <nanobind/nanobind.h>
+
+#include <array>
+#include <exception>
+#include <initializer_list>
+
+#include "rowcol/rowcol.hpp"
+
+namespace rowcol::python {
+
+namespace nb = nanobind;
+
+class Call {
+ public:
+  /// `out` is None, an array, or for two results a pair. `device` and `stream` may be None.
+  Call(const char* name, std::initializer_list<nb::handle> inputs, nb::handle out, nb::handle device,
+       nb::handle stream, std::size_t results = 1);
+
+  const View& input(std::size_t position = 0) const { return inputs_[position]; }
+  const Out& out(std::size_t position) const { return outs_[position]; }
+  Stream stream() const { return stream_; }
+
+  /// `options` with the fields that every operation has.
+  template <class Options>
+  Options with_shared_fields(Options options) {
+    options.out = outs_[0];
+    if constexpr (requires { options.device; }) options.device = device_;
+    options.stream = stream_;
+    if (!results_need_export_) options.allocator = {allocate, this};
+    return options;
+  }
+
+  /// Runs `operation` without the GIL, and returns its result or its pair of results.
+  template <class Operation>
+  nb::object run(const Operation& operation) {
+    try {
+      const auto result = [&] {
+        const nb::gil_scoped_release release;
+        return operation();
+      }();
+      return finish(result);
+    } catch (const Error&) {
+      if (allocation_error_) std::rethrow_exception(allocation_error_);
+      throw;
+    }
+  }
+
+ private:
+  static void* allocate(void* context, DType dtype, const Dims& shape, Place place);
+  bool read_plain_arrays(std::initializer_list<nb::handle> inputs);
+  void open_exchange(const char* name, std::initializer_list<nb::handle> inputs, nb::handle stream);
+  nb::object result_object(std::size_t position, const Array& array);
+  nb::object finish(const Array& array);
+  nb::object finish(const ValuesAndIndices& pair);
+  void close();
+
+  std::array<View, 2> inputs_;
+  std::array<Out, 2> outs_;
+  std::array<nb::object, 2> results_;
+  Device device_;
+  Stream stream_ = nullptr;
+  nb::object exchange_;
+  bool results_need_export_ = false;
+  std::exception_ptr allocation_error_;
+};
+
+/// An argument's errors name the operation, as the library's own do.
+[[noreturn]] void reject(ErrorKind kind, const char* name, const std::string& problem);
+
+template <class Parse>
+auto parse_text(const char* name, const char* argument, nb::handle value, Parse parse) {
+  if (!nb::isinstance<nb::str>(value))
+    reject(ErrorKind::type, name, std::string(argument) + " must be a string");
+  try {
+    return parse(nb::borrow<nb::str>(value).c_str());
+  } catch (const Error& error) {
+    reject(error.kind(), name, error.what());
+  }
+}
+
+inline bool is_true(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }
+
+/// Defines a function whose arguments are all positional and may be None. Names, defaults and documentation
+/// are in the Python function that calls it.
+template <class Function>
+void define(nb::module_& module, const char* name, Function function) {
+  [&]<class Result, class... Arguments>(Result (Function::*)(Arguments...) const) {
+    module.def(name, function, (static_cast<void>(sizeof(Arguments)), nb::arg().none())...);
+  }(&Function::operator());
+}
+
+void bind_reductions(nb::module_& module);
+void bind_matrix_operations(nb::module_& module);
+void bind_files(nb::module_& module);
+
+}  // namespace rowcol::python

@@ -1,0 +1,39 @@
+#include "call.hpp"
+
+namespace rowcol::python {
+namespace {
+
+using nb::handle;
+
+std::complex<double> scalar_of(const char* argument, handle value) {
+  const Py_complex number = PyComplex_AsCComplex(value.ptr());
+  if (PyErr_Occurred() != nullptr) {
+    PyErr_Clear();
+    reject(ErrorKind::type, "matmul", std::string(argument) + " must be a number");
+  }
+  return {number.real, number.imag};
+}
+
+}  // namespace
+
+void bind_matrix_operations(nb::module_& module) {
+  define(module, "transpose", [](handle a, handle conjugate, handle out, handle device, handle stream) {
+    Call call("transpose", {a}, out, device, stream);
+    const auto options = call.with_shared_fields(TransposeOptions{.conjugate = is_true(conjugate)});
+    return call.run([&] { return transpose(call.input(), options); });
+  });
+
+  define(module, "matmul",
+         [](handle a, handle b, handle alpha, handle beta, handle op_a, handle op_b, handle out,
+            handle device, handle stream) {
+           Call call("matmul", {a, b}, out, device, stream);
+           const auto options =
+               call.with_shared_fields(MatmulOptions{.alpha = scalar_of("alpha", alpha),
+                                                     .beta = scalar_of("beta", beta),
+                                                     .op_a = parse_text("matmul", "op_a", op_a, parse_op),
+                                                     .op_b = parse_text("matmul", "op_b", op_b, parse_op)});
+           return call.run([&] { return matmul(call.input(0), call.input(1), options); });
+         });
+}
+
+}  // namespace rowcol::python

@@ -1,0 +1,50 @@
+#include "call.hpp"
+
+namespace rowcol::python {
+namespace {
+
+using nb::handle;
+
+std::optional<int> axis_of(const char* name, handle axis) {
+  if (axis.is_none()) return std::nullopt;
+  if (PyIndex_Check(axis.ptr()) == 0) reject(ErrorKind::type, name, "axis must be one integer or None");
+  const Py_ssize_t value = PyNumber_AsSsize_t(axis.ptr(), nullptr);
+  if (PyErr_Occurred() != nullptr) nb::raise_python_error();
+  if (value != static_cast<int>(value)) reject(ErrorKind::value, name, "the axis is out of range");
+  return static_cast<int>(value);
+}
+
+void bind_sum(nb::module_& module, const char* name, decltype(&sum) operation) {
+  define(module, name, [=](handle a, handle axis, handle out, handle device, handle stream) {
+    Call call(name, {a}, out, device, stream);
+    const auto options = call.with_shared_fields(SumOptions{.axis = axis_of(name, axis)});
+    return call.run([&] { return operation(call.input(), options); });
+  });
+}
+
+template <class Result>
+void bind_extremum(nb::module_& module, const char* name,
+                   Result (*operation)(const View&, const ExtremumOptions&)) {
+  define(module, name,
+         [=](handle a, handle axis, handle magnitude, handle out, handle device, handle stream) {
+           Call call(name, {a}, out, device, stream, std::is_same_v<Result, Array> ? 1 : 2);
+           const auto options = call.with_shared_fields(ExtremumOptions{
+               .axis = axis_of(name, axis), .magnitude = is_true(magnitude), .out_indices = call.out(1)});
+           return call.run([&] { return operation(call.input(), options); });
+         });
+}
+
+}  // namespace
+
+void bind_reductions(nb::module_& module) {
+  bind_sum(module, "sum", sum);
+  bind_sum(module, "mean", mean);
+  bind_extremum(module, "max", max);
+  bind_extremum(module, "min", min);
+  bind_extremum(module, "argmax", argmax);
+  bind_extremum(module, "argmin", argmin);
+  bind_extremum(module, "max_with_index", max_with_index);
+  bind_extremum(module, "min_with_index", min_with_index);
+}
+
+}  // namespace rowcol::python

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# check-packages.sh PREFIX WHEEL: uses an installation and a wheel as a user would, outside the checkout.
+set -euo pipefail
+source=$PWD
+prefix=$(realpath "$1")
+wheel=$(realpath "$2")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+"$prefix/bin/rowcol" --version
+cmake -S "$source/examples" -B examples -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
+cmake --build examples
+examples/tour
+export PKG_CONFIG_PATH=$(echo "$prefix"/lib*/pkgconfig)
+cc -std=c99 "$source/examples/column_sums.c" $(pkg-config --cflags --libs rowcol) \
+  -Wl,-rpath,"$(pkg-config --variable=libdir rowcol)" -o column_sums
+./column_sums
+
+(($(stat -c %s "$wheel") < 60 << 20))
+"$source/build/venv/bin/python" -m venv clean
+clean/bin/pip install --quiet --disable-pip-version-check "$wheel"
+sed -n '/^```python$/,/^```$/{/^```/!p}' "$source/README.md" >readme_example.py
+test -s readme_example.py
+clean/bin/python readme_example.py
+clean/bin/rowcol devices
+# Only the wheel's own copies of these may load.
+clean/bin/python -c '
+import rowcol
+rowcol.matmul([1.0], [1.0])
+loaded = {line.split()[-1] for line in open("/proc/self/maps") if any(n in line for n in ("hwy", "tbb", "fmt", "blas"))}
+assert all("site-packages" in path for path in loaded), loaded'

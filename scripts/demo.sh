@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# demo.sh FOLDER: the main job on two 4096x4096 float64 files, with `rowcol` and `check_product` on the path.
+set -euo pipefail
+mkdir -p "$1"
+cd "$1"
+
+show() {
+  echo "\$ $*"
+  "$@"
+}
+
+show rowcol devices
+show rowcol random --shape 4096x4096 --seed 1 -o matrix_A.bin
+show rowcol random --shape 4096x4096 --seed 2 -o matrix_B.bin
+show rowcol matmul matrix_A.bin matrix_B.bin -o matrix_C.bin --report
+show check_product matrix_A.bin matrix_B.bin matrix_C.bin
+if ! rowcol devices | grep unusable >/dev/null; then
+  echo "For a single product, \"auto\" counts the GPU's start-up and may prefer the CPU. Now on the GPU:"
+  show rowcol matmul matrix_A.bin matrix_B.bin -o matrix_C.bin --report --device gpu
+  show check_product matrix_A.bin matrix_B.bin matrix_C.bin
+fi
+show rowcol convert matrix_C.bin -o matrix_C.npy
+show rowcol transpose matrix_C.npy -o turned.npy --report
+show rowcol sum matrix_C.npy --axis 0 -o column_sums.csv --report
+for operation in mean max min argmax argmin; do
+  show rowcol $operation matrix_C.npy --report
+done

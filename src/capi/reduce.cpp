@@ -1,0 +1,80 @@
+#include "rowcol/reduce.hpp"
+
+#include "capi/bridge.hpp"
+
+using namespace rowcol;
+using namespace rowcol::capi;
+
+namespace {
+
+std::optional<int> axis_of(int axis) { return axis == ROWCOL_ALL_AXES ? std::nullopt : std::optional(axis); }
+
+rowcol_status call_sum(const char* name, decltype(&sum) operation, const rowcol_array* a,
+                       const rowcol_sum_options* options, rowcol_array* result) {
+  return guarded(name, [&] {
+    const auto given = options_or(options, ROWCOL_SUM_OPTIONS_INIT);
+    const auto chosen = with_shared_fields(SumOptions{.axis = axis_of(given.axis)}, given, result);
+    hand_over(operation(view_of(a, "a"), chosen), result);
+  });
+}
+
+template <class Result>
+rowcol_status call_extremum(const char* name, Result (*operation)(const View&, const ExtremumOptions&),
+                            const rowcol_array* a, const rowcol_extremum_options* options,
+                            rowcol_array* result, rowcol_array* indices = nullptr) {
+  return guarded(name, [&] {
+    const auto given = options_or(options, ROWCOL_EXTREMUM_OPTIONS_INIT);
+    auto chosen = with_shared_fields(
+        ExtremumOptions{.axis = axis_of(given.axis), .magnitude = given.magnitude != 0}, given, result);
+    constexpr bool has_two_results = std::is_same_v<Result, ValuesAndIndices>;
+    if (has_two_results || given.out_indices != nullptr)
+      chosen.out_indices = out_of(given.out_indices, indices, "out_indices");
+    const Result found = operation(view_of(a, "a"), chosen);
+    if constexpr (has_two_results) {
+      hand_over(found.values, result);
+      if (indices != given.out_indices) hand_over(found.indices, indices);
+    } else {
+      hand_over(found, result);
+    }
+  });
+}
+
+}  // namespace
+
+rowcol_status rowcol_sum(const rowcol_array* a, const rowcol_sum_options* options, rowcol_array* result) {
+  return call_sum("sum", sum, a, options, result);
+}
+
+rowcol_status rowcol_mean(const rowcol_array* a, const rowcol_sum_options* options, rowcol_array* result) {
+  return call_sum("mean", mean, a, options, result);
+}
+
+rowcol_status rowcol_max(const rowcol_array* a, const rowcol_extremum_options* options,
+                         rowcol_array* result) {
+  return call_extremum("max", max, a, options, result);
+}
+
+rowcol_status rowcol_min(const rowcol_array* a, const rowcol_extremum_options* options,
+                         rowcol_array* result) {
+  return call_extremum("min", min, a, options, result);
+}
+
+rowcol_status rowcol_argmax(const rowcol_array* a, const rowcol_extremum_options* options,
+                            rowcol_array* result) {
+  return call_extremum("argmax", argmax, a, options, result);
+}
+
+rowcol_status rowcol_argmin(const rowcol_array* a, const rowcol_extremum_options* options,
+                            rowcol_array* result) {
+  return call_extremum("argmin", argmin, a, options, result);
+}
+
+rowcol_status rowcol_max_with_index(const rowcol_array* a, const rowcol_extremum_options* options,
+                                    rowcol_array* values, rowcol_array* indices) {
+  return call_extremum("max_with_index", max_with_index, a, options, values, indices);
+}
+
+rowcol_status rowcol_min_with_index(const rowcol_array* a, const rowcol_extremum_options* options,
+                                    rowcol_array* values, rowcol_array* indices) {
+  return call_extremum("min_with_index", min_with_index, a, options, values, indices);
+}

@@ -1,0 +1,89 @@
+// The last error, devices and profiles.
+
+#include <array>
+#include <cstdio>
+
+#include "capi/bridge.hpp"
+#include "rowcol/profile.hpp"
+
+using namespace rowcol;
+using namespace rowcol::capi;
+
+struct rowcol_profile {
+  Profile profile;
+  rowcol_call_report latest;
+};
+
+namespace {
+
+// Fixed in size, so that setting it cannot fail; long enough for a path and a sentence.
+thread_local std::array<char, 5000> last_error;
+
+}  // namespace
+
+const char* rowcol_last_error() { return last_error.data(); }
+
+void rowcol_set_last_error(const char* message) {
+  const std::size_t length = message == nullptr ? 0 : strnlen(message, last_error.size() - 1);
+  if (length > 0) std::memmove(last_error.data(), message, length);
+  last_error[length] = '\0';
+}
+
+rowcol_status rowcol_device(int position, const rowcol_device_info** result) {
+  return guarded("devices", [&] {
+    thread_local DeviceInfo info;
+    thread_local rowcol_device_info latest;
+    const std::vector<DeviceInfo> all = devices();
+    *required(result, "result") = nullptr;
+    if (position < 0 || position >= std::ssize(all)) return;
+    info = all[position];
+    latest = {info.id.c_str(), info.description.c_str(), info.problem.c_str(), info.blas.c_str()};
+    *result = &latest;
+  });
+}
+
+int rowcol_gpu_available() {
+  try {
+    return gpu_available() ? 1 : 0;
+  } catch (const std::exception&) {
+    return 0;
+  }
+}
+
+rowcol_place rowcol_locate(const void* pointer) { return locate(pointer).gpu_index; }
+
+rowcol_status rowcol_synchronize(rowcol_place place, void* stream) {
+  return guarded("synchronize", [&] { synchronize(place_of(place), stream); });
+}
+
+rowcol_status rowcol_set_gpu_memory_limit(int64_t bytes) {
+  return guarded("set_gpu_memory_limit", [&] { set_gpu_memory_limit(bytes); });
+}
+
+rowcol_status rowcol_release_gpu_memory() { return guarded("release_gpu_memory", release_gpu_memory); }
+
+void rowcol_count_gpu_startup(int enabled) { count_gpu_startup(enabled != 0); }
+
+const char* rowcol_version() { return version(); }
+
+rowcol_status rowcol_profile_start(rowcol_profile** result) {
+  return guarded("profile", [&] {
+    required(result, "result");
+    *result = new rowcol_profile();
+  });
+}
+
+void rowcol_profile_stop(rowcol_profile* profile) {
+  if (profile != nullptr) profile->profile.stop();
+}
+
+const rowcol_call_report* rowcol_profile_call(rowcol_profile* profile, int64_t position) {
+  if (profile == nullptr || position < 0 || position >= std::ssize(profile->profile.calls())) return nullptr;
+  const CallReport& call = profile->profile.calls()[position];
+  profile->latest = {call.operation.c_str(), call.device.c_str(), call.algorithm.c_str(),
+                     call.total_seconds,     call.kernel_seconds, call.transfer_seconds,
+                     call.peak_gpu_bytes};
+  return &profile->latest;
+}
+
+void rowcol_profile_free(rowcol_profile* profile) { delete profile; }

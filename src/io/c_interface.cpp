@@ -1,0 +1,60 @@
+#include "capi/bridge.hpp"
+#include "rowcol/io.hpp"
+
+using namespace rowcol;
+using namespace rowcol::capi;
+
+namespace {
+
+template <class Result>
+Result read_noting(Result (*read)(const std::filesystem::path&, const LoadOptions&), const char* path,
+                   const rowcol_load_options* options) {
+  const auto given = options_or(options, ROWCOL_LOAD_OPTIONS_INIT);
+  std::vector<std::string> notes;
+  LoadOptions chosen{.dtype = optional_dtype(given.dtype), .notes = given.note == nullptr ? nullptr : &notes};
+  if (given.shape != nullptr) chosen.shape = dims_of(given.rank, given.shape);
+  Result result = read(required(path, "path"), chosen);
+  for (const std::string& note : notes) {
+    if (given.note != nullptr) given.note(given.note_context, note.c_str());
+  }
+  return result;
+}
+
+}  // namespace
+
+rowcol_status rowcol_load(const char* path, const rowcol_load_options* options, rowcol_array* result) {
+  return guarded("load", [&] { hand_over(read_noting(load, path, options), required(result, "result")); });
+}
+
+rowcol_status rowcol_save(const char* path, const rowcol_array* array) {
+  return guarded("save", [&] { save(required(path, "path"), view_of(array, "array")); });
+}
+
+rowcol_status rowcol_check_save_path(const char* path) {
+  return guarded("save", [&] { check_save_path(required(path, "path")); });
+}
+
+rowcol_status rowcol_create(const char* path, rowcol_dtype dtype, int rank, const int64_t* shape,
+                            rowcol_array* result) {
+  return guarded("create", [&] {
+    required(result, "result");
+    hand_over(create(required(path, "path"), dims_of(rank, shape), static_cast<DType>(dtype)), result);
+  });
+}
+
+rowcol_status rowcol_file_info(const char* path, const rowcol_load_options* options,
+                               const rowcol_file_description** result) {
+  return guarded("file_info", [&] {
+    thread_local FileInfo info;
+    thread_local rowcol_file_description latest;
+    info = read_noting(file_info, path, options);
+    latest = {info.format.c_str(), static_cast<int>(info.dtype), info.shape.size(), info.shape.begin()};
+    *required(result, "result") = &latest;
+  });
+}
+
+rowcol_status rowcol_print(FILE* stream, const rowcol_array* array, int format) {
+  return guarded("print", [&] {
+    print(required(stream, "stream"), view_of(array, "array"), static_cast<TextFormat>(format));
+  });
+}

@@ -1,0 +1,171 @@
+/* rowcol.h from C99. ROWCOL_DEVICE chooses where the calls run. */
+
+#include <rowcol/rowcol.h>
+#include <string.h>
+
+#include "expect.h"
+
+static const double values[] = {1, -8, 3, 4, 5, 6};
+static const int64_t shape[] = {2, 3};
+
+static rowcol_array matrix(void) {
+  rowcol_array a = {0};
+  EXPECT(rowcol_wrap(values, ROWCOL_FLOAT64, 2, shape, NULL, &a) == ROWCOL_OK);
+  return a;
+}
+
+/* Element `position` of a row-major result, which it then frees. */
+static double take(rowcol_array* array, int position) {
+  double value = -999;
+  if (array->dtype == ROWCOL_INT64) value = (double)((const int64_t*)array->data)[position];
+  if (array->dtype == ROWCOL_FLOAT64) value = ((const double*)array->data)[position];
+  rowcol_free(array);
+  return value;
+}
+
+static int fails(rowcol_status status, rowcol_status expected, const char* start) {
+  return status == expected && strstr(rowcol_last_error(), start) == rowcol_last_error();
+}
+
+static void test_reductions(void) {
+  const rowcol_array a = matrix();
+  rowcol_array result = {0};
+  rowcol_array indices = {0};
+  rowcol_sum_options by_row = ROWCOL_SUM_OPTIONS_INIT;
+  rowcol_extremum_options by_size = ROWCOL_EXTREMUM_OPTIONS_INIT;
+  by_row.axis = -1;
+  by_size.axis = 0;
+  by_size.magnitude = 1;
+  EXPECT(!rowcol_sum(&a, NULL, &result) && result.rank == 0 && take(&result, 0) == 11);
+  EXPECT(!rowcol_mean(&a, &by_row, &result) && take(&result, 1) == 5);
+  EXPECT(!rowcol_max(&a, NULL, &result) && take(&result, 0) == 6);
+  EXPECT(!rowcol_min(&a, NULL, &result) && take(&result, 0) == -8);
+  EXPECT(!rowcol_argmax(&a, NULL, &result) && take(&result, 0) == 5);
+  EXPECT(!rowcol_argmin(&a, NULL, &result) && take(&result, 0) == 1);
+  EXPECT(!rowcol_max_with_index(&a, &by_size, &result, &indices) && take(&result, 1) == -8 &&
+         take(&indices, 1) == 0);
+  EXPECT(!rowcol_min_with_index(&a, &by_size, &result, &indices) && take(&result, 1) == 5 &&
+         take(&indices, 1) == 1);
+}
+
+static void test_products_and_out(void) {
+  const rowcol_array a = matrix();
+  rowcol_array turned = {0};
+  rowcol_array product = {0};
+  rowcol_matmul_options options = ROWCOL_MATMUL_OPTIONS_INIT;
+  EXPECT(!rowcol_transpose(&a, NULL, &turned) && turned.shape[0] == 3 && turned.strides[0] == 16);
+  EXPECT(!rowcol_matmul(&a, &turned, NULL, &product));
+  options.alpha = 2;
+  options.beta = 1;
+  options.op_b = ROWCOL_OP_TRANSPOSE;
+  options.out = &product;
+  EXPECT(!rowcol_matmul(&a, &a, &options, NULL));
+  EXPECT(!rowcol_matmul(&a, &a, &options, &product) && product.owner != NULL);
+  EXPECT(take(&product, 3) == 5 * 77 && take(&turned, 1) == 4);
+}
+
+static void* use_buffer(void* context, rowcol_dtype dtype, int rank, const int64_t* sizes,
+                        rowcol_place place) {
+  return dtype == ROWCOL_FLOAT32 && rank == 2 && sizes[1] == 3 && place == ROWCOL_HOST ? context : NULL;
+}
+
+static void test_copies(void) {
+  const rowcol_array a = matrix();
+  float buffer[6] = {0};
+  const rowcol_allocator allocator = {use_buffer, buffer};
+  rowcol_array moved = {0};
+  rowcol_array back = {0};
+  rowcol_copy_options options = ROWCOL_COPY_OPTIONS_INIT;
+  options.place = rowcol_gpu_available() ? 0 : ROWCOL_HOST;
+  EXPECT(!rowcol_copy(&a, &options, &moved) && rowcol_locate(moved.data) == options.place);
+  EXPECT(!rowcol_synchronize(moved.place, NULL));
+  options.place = ROWCOL_HOST;
+  options.allocator = &allocator;
+  EXPECT(
+      fails(rowcol_copy(&moved, &options, &back), ROWCOL_ERROR_MEMORY, "copy: the allocator returned null"));
+  options.dtype = ROWCOL_FLOAT32;
+  EXPECT(!rowcol_copy(&moved, &options, &back) && back.owner == NULL && buffer[1] == -8);
+  rowcol_free(&moved);
+  EXPECT(!rowcol_random(2, shape, NULL, &moved) && take(&moved, 5) > 0);
+  EXPECT(!rowcol_empty(ROWCOL_INT16, 2, shape, ROWCOL_HOST, &moved) && moved.strides[0] == 6);
+  rowcol_free(&moved);
+  rowcol_free(&moved);
+  EXPECT(!rowcol_set_gpu_memory_limit(-1) && !rowcol_release_gpu_memory());
+}
+
+static void test_errors(void) {
+  rowcol_array a = matrix();
+  rowcol_array result = {0};
+  rowcol_sum_options options = ROWCOL_SUM_OPTIONS_INIT;
+  EXPECT(fails(rowcol_matmul(&a, &a, NULL, &result), ROWCOL_ERROR_VALUE,
+               "matmul: inner sizes differ: 2x3 times 2x3"));
+  EXPECT(result.data == NULL);
+  EXPECT(fails(rowcol_sum(NULL, NULL, &result), ROWCOL_ERROR_VALUE, "sum: a is null"));
+  EXPECT(fails(rowcol_sum(&a, NULL, NULL), ROWCOL_ERROR_VALUE, "sum: both out and"));
+  options.device = "tpu";
+  EXPECT(fails(rowcol_sum(&a, &options, &result), ROWCOL_ERROR_VALUE, "sum: unknown device \"tpu\""));
+  options.struct_size = 0;
+  EXPECT(fails(rowcol_sum(&a, &options, &result), ROWCOL_ERROR_VALUE, "sum: the options' struct_size is 0"));
+  /* What an older header would have passed: the later fields get their defaults. */
+  options.struct_size = offsetof(rowcol_sum_options, device);
+  EXPECT(!rowcol_sum(&a, &options, &result) && take(&result, 0) == 11 && rowcol_last_error()[0] == '\0');
+  a.dtype = 77;
+  EXPECT(fails(rowcol_sum(&a, NULL, &result), ROWCOL_ERROR_TYPE, "sum: unknown element type 77"));
+  a.rank = 33;
+  EXPECT(fails(rowcol_sum(&a, NULL, &result), ROWCOL_ERROR_VALUE, "sum: the rank is 33"));
+}
+
+static void test_descriptions(void) {
+  const rowcol_array a = matrix();
+  rowcol_array result = {0};
+  rowcol_dtype dtype = 0;
+  rowcol_profile* profile = NULL;
+  const rowcol_device_info* device = NULL;
+  EXPECT(!rowcol_parse_dtype("int32", &dtype) && !rowcol_promote(dtype, ROWCOL_COMPLEX64, &dtype));
+  EXPECT(strcmp(rowcol_dtype_name(dtype), "complex128") == 0 && rowcol_dtype_size(dtype) == 16 &&
+         !rowcol_dtype_name(0));
+  EXPECT(!rowcol_device(0, &device) && strcmp(device->id, "cpu") == 0);
+  EXPECT(!rowcol_device(1, &device) && (device->problem[0] == '\0') == rowcol_gpu_available());
+  EXPECT(!rowcol_device(999, &device) && device == NULL);
+  EXPECT(!rowcol_profile_start(&profile) && !rowcol_argmax(&a, NULL, &result) && take(&result, 0) == 5);
+  rowcol_profile_stop(profile);
+  EXPECT(strcmp(rowcol_profile_call(profile, 0)->operation, "argmax") == 0 &&
+         !rowcol_profile_call(profile, 1));
+  rowcol_profile_free(profile);
+}
+
+static void count_note(void* context, const char* sentence) {
+  *(int*)context += strstr(sentence, "2x3") != NULL;
+}
+
+static void test_files(void) {
+  const char* path = "interface_test.bin";
+  const rowcol_array a = matrix();
+  rowcol_array loaded = {0};
+  const rowcol_file_description* info = NULL;
+  rowcol_load_options options = ROWCOL_LOAD_OPTIONS_INIT;
+  int notes = 0;
+  options.rank = 2;
+  options.shape = shape;
+  options.note = count_note;
+  options.note_context = &notes;
+  EXPECT(!rowcol_check_save_path(path) && !rowcol_save(path, &a));
+  EXPECT(!rowcol_load(path, &options, &loaded) && take(&loaded, 4) == 5 && notes == 1);
+  EXPECT(!rowcol_create(path, ROWCOL_FLOAT64, 0, NULL, &loaded) &&
+         !rowcol_print(stdout, &loaded, ROWCOL_JSON));
+  EXPECT(take(&loaded, 0) == 0 && !rowcol_file_info(path, NULL, &info) && info->rank == 2 &&
+         info->shape[1] == 1);
+  remove(path);
+  EXPECT(
+      fails(rowcol_load(path, NULL, &loaded), ROWCOL_ERROR_IO, "load: interface_test.bin: cannot open it"));
+}
+
+int main(void) {
+  test_reductions();
+  test_products_and_out();
+  test_copies();
+  test_errors();
+  test_descriptions();
+  test_files();
+  return summary();
+}

@@ -1,0 +1,52 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from kinds import KINDS
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(params=KINDS, scope="session")
+def kind(request):
+    """Each framework on each device; skipped where it is missing."""
+    return KINDS[request.param]()
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("ROWCOL_TEST_DATA")
+    if not folder:
+        pytest.skip("ROWCOL_TEST_DATA does not name the folder of sample files")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Run `rowcol` in an empty folder, and check its exit status."""
+    program = os.path.abspath(shutil.which("rowcol"))
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0, environment=None, **options):
+        words = line.split() if isinstance(line, str) else line
+        options = {
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "env": os.environ | (environment or {}),
+        } | options
+        done = subprocess.run([program, *words], text=True, check=False, **options)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

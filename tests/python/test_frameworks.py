@@ -1,0 +1,167 @@
+"""What is particular to PyTorch, CuPy and JAX, above all the order of work on streams."""
+
+import numpy as np
+import pytest
+import rowcol
+from kinds import need
+
+HALF_A_SECOND = 1_000_000_000  # In GPU clock cycles.
+SIDE = 2048
+
+
+@pytest.fixture
+def torch():
+    torch = need("torch", gpu=True)
+    # Loading a kernel waits for the GPU, which would hide a missing dependency.
+    warm = torch.zeros(SIDE, SIDE, device="cuda").fill_(2)
+    rowcol.sum(warm)
+    torch.cuda._sleep(1)
+    torch.cuda.synchronize()
+    return torch
+
+
+@pytest.fixture
+def cupy():
+    cupy = need("cupy", gpu=True)
+    warm = cupy.zeros((SIDE, SIDE), "float32")
+    warm.fill(2)
+    rowcol.sum(warm)
+    spin(cupy, 1)
+    cupy.cuda.runtime.deviceSynchronize()
+    return cupy
+
+
+def spin(cupy, cycles=HALF_A_SECOND):
+    code = 'extern "C" __global__ void spin(long long n) { for (n += clock64(); clock64() < n;) {} }'
+    cupy.RawKernel(code, "spin")((1,), (1,), (np.int64(cycles),))
+
+
+def test_inputs_are_not_copied(kind):
+    a = kind.make(np.ones((512, 512), "float32"))
+    with rowcol.profile() as profile:
+        rowcol.sum(a, 0)
+    assert profile.calls[0].transfer_seconds == 0
+    assert profile.calls[0].peak_gpu_bytes < 512 * 512
+
+
+def test_save_takes_every_kind(kind, tmp_path):
+    rowcol.save(tmp_path / "a.npy", kind.make(np.eye(3)))
+    np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), np.eye(3))
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_torch_views_and_refusals(device):
+    torch = need("torch", gpu=device == "cuda")
+    a = torch.tensor([[1 + 2j, 3 + 4j]], device=device)
+    assert rowcol.sum(a.conj()).item() == 4 - 6j
+    assert rowcol.sum(a.conj().imag).item() == -6
+    assert rowcol.matmul(a, a.mH).item() == 30
+    with pytest.raises(ValueError, match="out is a lazily conjugated"):
+        rowcol.sum(a, 0, out=a[0].conj())
+    with pytest.raises(ValueError, match=r"sum: a tensor requires gradients.*detach"):
+        rowcol.sum(torch.nn.Parameter(a))
+    with pytest.raises(TypeError, match="bfloat16 is not supported"):
+        rowcol.sum(a.real.bfloat16())
+    with pytest.raises(TypeError, match="must be dense"):
+        rowcol.sum(a.to_sparse())
+    with pytest.raises(MemoryError if device == "cuda" else (MemoryError, RuntimeError), match="allocate"):
+        rowcol.transpose(a[:, :1].expand(2**24, 2**24))
+
+
+def test_jax_keeps_64_bits_and_refuses_what_it_cannot_do():
+    jax = need("jax")
+    a = jax.numpy.full((2, 2), 2**30)
+    assert np.asarray(rowcol.sum(a)) == 2**32
+    with pytest.raises(TypeError, match="out must be a writable array"):
+        rowcol.transpose(a, out=a)
+    with pytest.raises(TypeError, match="cannot run under jit"):
+        jax.jit(rowcol.sum)(a)
+
+
+def test_kinds_may_mix_but_places_may_not(torch, cupy):
+    a = torch.eye(2, device="cuda")
+    assert rowcol.matmul(a, cupy.ones(2, "float32")).tolist() == [1, 1]
+    assert isinstance(rowcol.matmul(cupy.ones(2), a), cupy.ndarray)
+    with pytest.raises(ValueError, match="different places"):
+        rowcol.matmul(a, np.eye(2))
+
+
+@pytest.mark.parametrize("explicit", [False, True])
+def test_torch_slow_producer(torch, explicit):
+    a = torch.zeros(SIDE, SIDE, device="cuda")
+    producer, other = torch.cuda.Stream(), torch.cuda.Stream()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(producer):
+        out = torch.empty((), device="cuda")
+        torch.cuda._sleep(HALF_A_SECOND)
+        a.fill_(2)
+        rowcol.sum(a, out=out, stream=other if explicit else None)
+        assert not producer.query()
+    torch.cuda.synchronize()
+    assert out.item() == 2 * SIDE**2
+
+
+@pytest.mark.parametrize("explicit", [False, True])
+def test_cupy_slow_producer(cupy, explicit):
+    a = cupy.zeros((SIDE, SIDE), "float32")
+    producer, other = cupy.cuda.Stream(non_blocking=True), cupy.cuda.Stream(non_blocking=True)
+    cupy.cuda.runtime.deviceSynchronize()
+    with producer:
+        out = cupy.empty((), "float32")
+        spin(cupy)
+        a.fill(2)
+        rowcol.sum(a, out=out, stream=other if explicit else None)
+        assert not producer.done
+    cupy.cuda.runtime.deviceSynchronize()
+    assert out.item() == 2 * SIDE**2
+
+
+def test_jax_slow_producer():
+    jax = need("jax", gpu=True)
+
+    @jax.jit
+    def slowly(a):
+        for _ in range(8):
+            a = jax.numpy.matmul(a, a, precision="highest") / 8192
+        return 2 * a
+
+    ones = jax.numpy.ones((8192, 8192))
+    rowcol.min(slowly(ones).block_until_ready() * 0)
+    late = slowly(ones)
+    assert not late.is_ready()
+    assert rowcol.min(late) == 2
+
+
+def test_torch_operand_outlives_its_last_reference(torch):
+    a = torch.full((SIDE, SIDE), 2.0, device="cuda")
+    stream = torch.cuda.Stream()
+    with torch.cuda.stream(stream):
+        torch.cuda._sleep(HALF_A_SECOND)
+    total = rowcol.sum(a, stream=stream.cuda_stream)
+    del a
+    torch.empty(SIDE, SIDE, device="cuda").fill_(7)
+    torch.cuda.synchronize()
+    assert total.item() == 2 * SIDE**2
+
+
+def test_cupy_operand_outlives_its_last_reference(cupy):
+    a = cupy.full((SIDE, SIDE), 2, "float32")
+    stream = cupy.cuda.Stream(non_blocking=True)
+    with stream:
+        spin(cupy)
+    total = rowcol.sum(a, stream=stream)
+    del a
+    cupy.empty((SIDE, SIDE), "float32").fill(7)
+    cupy.cuda.runtime.deviceSynchronize()
+    assert total.item() == 2 * SIDE**2
+
+
+def test_torch_graph_capture(torch):
+    a = torch.ones(SIDE, SIDE, device="cuda")
+    rowcol.sum(rowcol.matmul(a, a))
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        total = rowcol.sum(rowcol.matmul(a, a))
+    a.fill_(3)
+    graph.replay()
+    assert total.item() == 9 * SIDE**3
