@@ -10,7 +10,8 @@ int main(void) {
   rowcol_sum_options options = ROWCOL_SUM_OPTIONS_INIT;
   options.axis = 0;
 
-  if (rowcol_wrap(values, ROWCOL_FLOAT32, 2, shape, NULL, &a) != ROWCOL_OK || rowcol_sum(&a, &options, &sums) != ROWCOL_OK) {
+  if (rowcol_wrap(values, ROWCOL_FLOAT32, 2, shape, NULL, &a) != ROWCOL_OK ||
+      rowcol_sum(&a, &options, &sums) != ROWCOL_OK) {
     fprintf(stderr, "%s\n", rowcol_last_error());
     return 1;
   }

@@ -1,4 +1,4 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 
 function(ask_python variable)
   execute_process(COMMAND ${Python_EXECUTABLE} ${ARGN} OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE
@@ -13,7 +13,7 @@ set_property(DIRECTORY PROPERTY COMPILE_OPTIONS "") # Our warnings are not for n
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN rowcol ${sources})
 target_compile_options(_core PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
-target_link_libraries(_core PRIVATE rowcol::io)
+target_link_libraries(_core PRIVATE rowcol::io Python::NumPy)
 
 if(NOT SKBUILD)
   # Makes the build folder's python/ importable.

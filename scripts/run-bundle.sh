@@ -22,7 +22,8 @@ ensure_extension() {
   include=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
   printf '%s\0' "$sources"/src/*.cpp "$sources/nanobind/src/nb_combined.cpp" |
     xargs -0 -n 1 -P "$(nproc)" c++ -c -std=c++20 -O2 -DNDEBUG -fPIC -fvisibility=hidden -fno-strict-aliasing \
-      -DNB_DOMAIN=rowcol -I"$include" -I"$sources"/{include,nanobind/include,nanobind/ext/robin_map/include} &&
+      -DNB_DOMAIN=rowcol -I"$include" -I"$(python3 -c 'import numpy; print(numpy.get_include())')" \
+      -I"$sources"/{include,nanobind/include,nanobind/ext/robin_map/include} &&
     c++ -shared ./*.o "$here"/lib/librowcol*.so.0 -Wl,-rpath,'$ORIGIN/../../lib' -o "$here/python/rowcol/_core$suffix"
 }
 

@@ -15,7 +15,7 @@ namespace rowcol {
 /// An array on the GPU may be dropped while rowcol's work on it is still queued, on any stream. Work that
 /// you queue on it yourself must be done first.
 struct Array : MutableView {
-  Array() = default;
+  Array() {}
   Array(const MutableView& view, std::shared_ptr<void> keeper)
       : MutableView(view), owner(std::move(keeper)) {}
 

@@ -23,7 +23,7 @@ struct BasicView {
   Dims shape;
   Dims strides;  ///< In bytes; any sign.
 
-  BasicView() = default;
+  BasicView() {}  // Defaulted, it would have `View()` clear all the room for axes.
   BasicView(Void* first, DType type, const Dims& sizes, const Dims& byte_strides, Place where)
       : data(first), dtype(type), place(where), shape(sizes), strides(byte_strides) {}
   /// Row-major, in host or GPU memory.

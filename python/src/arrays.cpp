@@ -2,9 +2,11 @@
 
 #include <nanobind/ndarray.h>
 
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#include <numpy/arrayobject.h>
+
+#include <algorithm>
 #include <array>
-#include <bit>
-#include <cstring>
 #include <vector>
 
 namespace rowcol::python {
@@ -12,26 +14,25 @@ namespace {
 
 constexpr int type_count = static_cast<int>(DType::complex128);
 
-// Kept until the process ends.
-struct {
-  nb::handle array_type;
-  nb::handle empty;
-  std::array<nb::handle, type_count + 1> dtypes;
-} numpy;
+constexpr std::array numpy_types{NPY_INT8,    NPY_INT16,   NPY_INT32,     NPY_INT64,
+                                 NPY_UINT8,   NPY_UINT16,  NPY_UINT32,    NPY_UINT64,
+                                 NPY_FLOAT32, NPY_FLOAT64, NPY_COMPLEX64, NPY_COMPLEX128};
 
-DType integer_type(bool is_signed, std::size_t bytes) {
-  return static_cast<DType>(static_cast<int>(is_signed ? DType::int8 : DType::uint8) +
-                            std::countr_zero(bytes));
+int numpy_type(DType dtype) { return numpy_types[static_cast<std::size_t>(dtype) - 1]; }
+
+std::optional<DType> dtype_of_numpy(int type, bool allow_bool) {
+  if (type == NPY_BOOL && allow_bool) return DType::uint8;
+  // C's long and long long are two types of one size.
+  if (type == NPY_LONGLONG || type == NPY_ULONGLONG)
+    return type == NPY_LONGLONG ? DType::int64 : DType::uint64;
+  const auto* found = std::find(numpy_types.begin(), numpy_types.end(), type);
+  if (found == numpy_types.end()) return std::nullopt;
+  return static_cast<DType>(found - numpy_types.begin() + 1);
 }
 
-/// From the buffer protocol's format string.
-std::optional<DType> dtype_of_format(std::string_view format, std::size_t bytes, bool allow_bool) {
-  if (format.find_first_of("@=<") == 0) format.remove_prefix(1);
-  if (format == "f" || format == "d") return bytes == 4 ? DType::float32 : DType::float64;
-  if (format == "Zf" || format == "Zd") return bytes == 8 ? DType::complex64 : DType::complex128;
-  if (format == "?" && allow_bool) return DType::uint8;
-  if (format.size() != 1 || format.find_first_of("bhilqBHILQ") != 0) return std::nullopt;
-  return integer_type(format[0] >= 'a', bytes);
+nb::object owned(PyObject* created) {
+  if (created == nullptr) nb::raise_python_error();
+  return nb::steal(created);
 }
 
 nb::dlpack::dtype dlpack_type(DType dtype) {
@@ -80,22 +81,15 @@ nb::tuple describe_capsule(const nb::ndarray<nb::ro>& array) {
 
 }  // namespace
 
-std::optional<MutableView> view_of_numpy(nb::handle array, bool writable) {
-  if (!array.type().is(numpy.array_type)) return std::nullopt;
-  Py_buffer buffer;
-  if (PyObject_GetBuffer(array.ptr(), &buffer, writable ? PyBUF_RECORDS : PyBUF_RECORDS_RO) != 0) {
-    PyErr_Clear();
+std::optional<MutableView> view_of_numpy(nb::handle object, bool writable) {
+  if (!PyArray_CheckExact(object.ptr())) return std::nullopt;
+  auto* array = reinterpret_cast<PyArrayObject*>(object.ptr());
+  const int rank = PyArray_NDIM(array);
+  const std::optional<DType> dtype = dtype_of_numpy(PyArray_TYPE(array), !writable);
+  if (!dtype || rank > max_rank || PyArray_ISBYTESWAPPED(array) || (writable && !PyArray_ISWRITEABLE(array)))
     return std::nullopt;
-  }
-  std::optional<MutableView> view;
-  const auto dtype = dtype_of_format(buffer.format, static_cast<std::size_t>(buffer.itemsize), !writable);
-  if (dtype && buffer.ndim <= max_rank) {
-    view.emplace(buffer.buf, *dtype, Dims(buffer.shape, buffer.shape + buffer.ndim),
-                 Dims(buffer.strides, buffer.strides + buffer.ndim), Place::host());
-  }
-  // The caller's reference keeps the memory: an ndarray that is referred to cannot be resized.
-  PyBuffer_Release(&buffer);
-  return view;
+  return MutableView(PyArray_DATA(array), *dtype, {PyArray_DIMS(array), PyArray_DIMS(array) + rank},
+                     {PyArray_STRIDES(array), PyArray_STRIDES(array) + rank}, Place::host());
 }
 
 MutableView view_of_described(nb::handle described) {
@@ -127,7 +121,14 @@ Dims dims_of(nb::handle sequence) {
 }
 
 nb::object new_numpy_array(const Dims& shape, DType dtype) {
-  return numpy.empty(tuple_of(shape), numpy.dtypes[static_cast<std::size_t>(dtype)]);
+  return owned(PyArray_SimpleNew(shape.size(), shape.begin(), numpy_type(dtype)));
+}
+
+void* data_of_numpy(nb::handle array) { return PyArray_DATA(reinterpret_cast<PyArrayObject*>(array.ptr())); }
+
+nb::object new_numpy_scalar(void* value, DType dtype) {
+  const nb::object type = owned(reinterpret_cast<PyObject*>(PyArray_DescrFromType(numpy_type(dtype))));
+  return owned(PyArray_Scalar(value, reinterpret_cast<PyArray_Descr*>(type.ptr()), nullptr));
 }
 
 nb::object as_numpy(const Array& array) {
@@ -137,15 +138,9 @@ nb::object as_numpy(const Array& array) {
 nb::object as_dlpack(const Array& array) { return share<nb::array_api>(array); }
 
 void bind_arrays(nb::module_& module) {
-  const nb::module_ library = nb::module_::import_("numpy");
-  numpy.array_type = nb::object(library.attr("ndarray")).release();
-  numpy.empty = nb::object(library.attr("empty")).release();
+  if (_import_array() < 0) nb::raise_python_error();
   nb::dict codes;
-  for (int code = 1; code <= type_count; ++code) {
-    const char* name = name_of(static_cast<DType>(code));
-    numpy.dtypes[code] = library.attr("dtype")(name).release();
-    codes[name] = code;
-  }
+  for (int code = 1; code <= type_count; ++code) codes[name_of(static_cast<DType>(code))] = code;
   module.attr("DTYPE_CODES") = codes;
   module.def("describe_capsule", describe_capsule, nb::arg().noconvert());
 }

@@ -11,7 +11,7 @@ namespace rowcol::python {
 namespace nb = nanobind;
 
 /// Nothing unless it is a plain ndarray of a native type that rowcol has, and writable if that is asked for.
-std::optional<MutableView> view_of_numpy(nb::handle array, bool writable);
+std::optional<MutableView> view_of_numpy(nb::handle object, bool writable);
 
 /// A NumPy array, or a `Description` from rowcol._exchange.
 MutableView view_of_described(nb::handle described);
@@ -20,6 +20,8 @@ nb::tuple tuple_of(const Dims& dims);
 Dims dims_of(nb::handle sequence);
 
 nb::object new_numpy_array(const Dims& shape, DType dtype);
+void* data_of_numpy(nb::handle array);
+nb::object new_numpy_scalar(void* value, DType dtype);
 
 /// Both share the array's memory: as an ndarray, and as an object with `__dlpack__`.
 nb::object as_numpy(const Array& array);

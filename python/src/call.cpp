@@ -66,12 +66,14 @@ void Call::open_exchange(const char* name, std::initializer_list<nb::handle> inp
 
 void* Call::allocate(void* context, DType dtype, const Dims& shape, Place /*place*/) {
   Call& call = *static_cast<Call*>(context);
+  const std::size_t position = call.outs_[0] || call.allocations_++ > 0 ? 1 : 0;
+  if (call.gives_scalar(shape.size())) return &call.scalars_[position];
   const nb::gil_scoped_acquire acquire;
-  nb::object& result = call.results_[call.results_[0].is_valid() ? 1 : 0];
+  nb::object& result = call.results_[position];
   try {
     if (!call.exchange_.is_valid()) {
       result = new_numpy_array(shape, dtype);
-      return view_of_described(result).data;
+      return data_of_numpy(result);
     }
     const nb::object pair = call.exchange_.attr("allocate")(tuple_of(shape), static_cast<int>(dtype));
     result = pair[0];
@@ -88,8 +90,14 @@ nb::object Call::result_object(std::size_t position, const Array& array) {
   if (outs_[position]) return result;
   if (exchange_.is_valid())
     return exchange_.attr("present")(results_need_export_ ? as_dlpack(array) : result);
-  // As in NumPy, a result without axes is a scalar.
-  return array.rank() == 0 ? nb::object(result[nb::tuple()]) : result;
+  return gives_scalar(array.rank()) ? new_numpy_scalar(array.data, array.dtype) : result;
+}
+
+bool Call::is_brief() const {
+  constexpr std::int64_t few_elements = 1024;
+  return !exchange_.is_valid() && device_.kind != Device::Kind::gpu &&
+         std::all_of(inputs_.begin(), inputs_.end(),
+                     [](const View& view) { return view.size() > 0 && view.size() <= few_elements; });
 }
 
 nb::object Call::finish(const Array& array) {

@@ -41,7 +41,8 @@ class Call {
   nb::object run(const Operation& operation) {
     try {
       const auto result = [&] {
-        const nb::gil_scoped_release release;
+        std::optional<nb::gil_scoped_release> release;
+        if (!is_brief()) release.emplace();
         return operation();
       }();
       return finish(result);
@@ -55,6 +56,10 @@ class Call {
   static void* allocate(void* context, DType dtype, const Dims& shape, Place place);
   bool read_plain_arrays(std::initializer_list<nb::handle> inputs);
   void open_exchange(const char* name, std::initializer_list<nb::handle> inputs, nb::handle stream);
+  /// Whether the work takes less time than handing over the GIL.
+  bool is_brief() const;
+  /// As in NumPy, a result without axes is a scalar.
+  bool gives_scalar(int rank) const { return rank == 0 && !exchange_.is_valid(); }
   nb::object result_object(std::size_t position, const Array& array);
   nb::object finish(const Array& array);
   nb::object finish(const ValuesAndIndices& pair);
@@ -63,6 +68,8 @@ class Call {
   std::array<View, 2> inputs_;
   std::array<Out, 2> outs_;
   std::array<nb::object, 2> results_;
+  alignas(16) std::array<std::complex<double>, 2> scalars_;
+  int allocations_ = 0;
   Device device_;
   Stream stream_ = nullptr;
   nb::object exchange_;

@@ -82,7 +82,7 @@ inline void hand_over(const Array& array, rowcol_array* result) {
 
 template <class COptions>
 COptions options_or(const COptions* given, const COptions& defaults) {
-  return given == nullptr ? defaults : with_defaults(*given, defaults);
+  return given == nullptr ? defaults : with_defaults(*given, &defaults);
 }
 
 inline Allocator allocator_of(const rowcol_allocator* allocator) {

@@ -21,7 +21,7 @@ void routine(const char* name, const Body& body) {
 }
 
 MutableView host_array(const void* data, DType dtype, const Dims& shape, const char* role) {
-  const MutableView view(const_cast<void*>(data), dtype, shape);
+  MutableView view(const_cast<void*>(data), dtype, shape);
   if (view.size() > 0) capi::required(data, role);
   if (view.place.is_gpu())
     fail(ErrorKind::value, "{} is in GPU memory; this routine takes host arrays", role);

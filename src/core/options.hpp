@@ -13,15 +13,18 @@ namespace rowcol {
 
 /// The caller's options, with defaults for the fields that its header did not have yet.
 template <class Options>
-Options with_defaults(const Options& given, Options options = {}) {
-  static_assert(std::is_trivially_copyable_v<Options>);
+Options with_defaults(const Options& given, const Options* defaults = nullptr) {
+  static_assert(std::is_trivially_destructible_v<Options>,
+                "options own nothing, so their bytes can be copied");
+  if (given.struct_size == sizeof(Options)) return given;
   if (given.struct_size < sizeof(given.struct_size) || given.struct_size > sizeof(Options)) {
     fail(ErrorKind::value,
          "the options' struct_size is {}, and this library knows up to {}: they are not initialised, or "
          "the program was built against a newer rowcol",
          given.struct_size, sizeof(Options));
   }
-  std::memcpy(static_cast<void*>(&options), &given, given.struct_size);
+  Options options = defaults == nullptr ? Options() : *defaults;
+  std::memcpy(static_cast<void*>(&options), static_cast<const void*>(&given), given.struct_size);
   return options;
 }
 

@@ -43,7 +43,7 @@ std::optional<T> parse_real(std::string_view text) {
     if (!parses_whole(plain, wide) || wide != std::floor(wide)) return std::nullopt;
     if (wide < std::numeric_limits<T>::min() || wide > std::numeric_limits<T>::max()) return std::nullopt;
   } else {
-    if (text == "NA" || text == "N/A" || text == "#N/A") return std::numeric_limits<T>::quiet_NaN();
+    if (text == "NA" || text == "N/A" || text == "n/a" || text == "#N/A") return std::numeric_limits<T>::quiet_NaN();
     // Too small for the type rounds to zero; too large is an error.
     if (!parses_whole(plain, wide) || std::abs(wide) > 1) return std::nullopt;
   }
@@ -53,8 +53,9 @@ std::optional<T> parse_real(std::string_view text) {
 /// 1+2i, 1+2j, (1+2j), 1 + 2i, 2j or a real number.
 template <class Real>
 std::optional<Complex<Real>> parse_complex(std::string_view text) {
-  if (text.starts_with('(') && text.ends_with(')')) text = trimmed(text.substr(1, text.size() - 2));
   if (const auto real = parse_real<Real>(text)) return Complex<Real>{*real, 0};
+  // Only with an imaginary part: to an accountant, (2) is -2.
+  if (text.starts_with('(') && text.ends_with(')')) text = trimmed(text.substr(1, text.size() - 2));
   if (text.empty() || std::string_view("ijIJ").find(text.back()) == std::string_view::npos)
     return std::nullopt;
   text.remove_suffix(1);

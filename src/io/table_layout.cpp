@@ -81,7 +81,7 @@ TableLayout find_table(std::string_view text, const LoadOptions& options) {
       continue;
     }
     for (const Lines& heading : headings) skip_heading(heading, *separator, cells.size(), options);
-    if (cells[0].empty()) {
+    if (cells[0].empty() && headings.empty()) {
       fail(ErrorKind::value,
            "line {} starts with an empty cell, as a heading above an index column does; remove that column, "
            "or "
@@ -91,7 +91,7 @@ TableLayout find_table(std::string_view text, const LoadOptions& options) {
     return {lines, *separator};
   }
   if (headings.empty()) fail(ErrorKind::value, "it holds no numbers");
-  fail(ErrorKind::value, "no line up to {} is all numbers; that one reads: {}", headings.back().number(),
+  fail(ErrorKind::value, "no line up to {} is all numbers, and text columns are not read; that line is: {}", headings.back().number(),
        printable(headings.back().text()));
 }
 

@@ -62,7 +62,7 @@ Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
       if (cell.find(',') != std::string_view::npos) commas.add(line);
       if (cell.find('.') != std::string_view::npos) points.add(line);
       survey.is_complex =
-          survey.is_complex || std::string_view("ijIJ)").find(cell.back()) != std::string_view::npos;
+          survey.is_complex || (std::string_view("ijIJ)").find(cell.back()) != std::string_view::npos && is_number(cell));
     }
   });
   if (fewest_cells < survey.columns) {
@@ -76,6 +76,7 @@ Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
         "decimal point and no grouping",
         commas.first_line);
   }
+  if (fewest_cells > survey.columns) note(options, "ignored the empty cells at the end of every row");
   if (commas.count > 0) note(options, "read commas as decimal marks, first on line {}", commas.first_line);
   if (skipped.count > 0)
     note(options, "skipped {} comment or empty rows, first on line {}", skipped.count, skipped.first_line);

@@ -24,14 +24,14 @@ Call::Call(const char* operation, std::initializer_list<Operand> inputs, Device 
       allocator_(allocator),
       home_(inputs.begin()->view->place) {
   check_choice("device kind", device.kind, Device::Kind::gpu);
-  inputs_.reserve(inputs.size());
+  std::size_t count = 0;
   for (const auto& [view, role] : inputs) {
     check_view(*view, role);
     if (view->place != home_) {
       fail(ErrorKind::value, "the inputs are in different places: {} is on {} and {} on {}; copy one over",
            inputs.begin()->role, to_string(home_), role, to_string(view->place));
     }
-    inputs_.push_back(view);
+    inputs_.at(count++) = view;
   }
 }
 
@@ -51,22 +51,24 @@ void Call::choose_device(const Arithmetic& arithmetic) {
 
 bool Call::overlaps_an_input(const View& view) const {
   return std::any_of(inputs_.begin(), inputs_.end(),
-                     [&](const View* input) { return may_overlap(*input, view); });
+                     [&](const View* input) { return input != nullptr && may_overlap(*input, view); });
 }
 
 MutableView Call::result(const ResultSpec& spec) {
   if (spec.out) check_out(*spec.out, spec.role, spec.shape, spec.dtype, home_);
-  for (const Result& earlier : results_) {
+  for (const Result& earlier : results()) {
     if (spec.out && must_overlap(earlier.array, *spec.out)) {
       fail(ErrorKind::value, "{} shares memory with another result", spec.role);
     }
   }
-  Result& result = results_.emplace_back();
+  Result& result = results_.at(result_count_++);
   result.array =
       spec.out ? Array(*spec.out, nullptr) : workspace_.new_array(spec.shape, spec.dtype, home_, allocator_);
   const View target = result.array;
   const bool suits =
-      is_aligned(target) && (!spec.out || (spec.is_writable(result.array) && !overlaps_an_input(target)));
+      is_aligned(target) &&
+      (!spec.out || ((spec.is_writable ? spec.is_writable(result.array) : is_row_major(target)) &&
+                     !overlaps_an_input(target)));
   if (place_ == home_ && suits) return result.array;
   const MutableView& stand_in = result.stand_in.emplace(workspace_.temporary(spec.shape, spec.dtype, place_));
   if (spec.reads_old_values) workspace_.copy(target, stand_in);
@@ -102,12 +104,14 @@ void Call::stop_timer() {
 }
 
 void Call::finish() {
-  for (const Result& result : results_) {
+  for (const Result& result : results()) {
     if (result.stand_in) workspace_.copy(*result.stand_in, result.array);
   }
   if (home_.is_gpu()) {
-    for (const Result& result : results_) workspace_.protect(result.array);
-    for (const View* input : inputs_) workspace_.protect(*input);
+    for (const Result& result : results()) workspace_.protect(result.array);
+    for (const View* input : inputs_) {
+      if (input != nullptr) workspace_.protect(*input);
+    }
   }
   if (!profiling_) return;
   const gpu::Queue* queue = workspace_.queue();

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <initializer_list>
-#include <vector>
+#include <span>
 
 #include "core/layout.hpp"
 #include "core/profile.hpp"
@@ -22,8 +23,8 @@ struct ResultSpec {
   DType dtype;
   const Out& out;
   const char* role = "out";
-  /// Whether the kernels can write such a view in place.
-  std::function<bool(const MutableView&)> is_writable = is_row_major;
+  /// Whether the kernels can write such an `out` in place. By default, if it is row-major.
+  std::function<bool(const MutableView&)> is_writable = {};
   bool reads_old_values = false;
 };
 
@@ -73,20 +74,22 @@ class Call {
 
   Call(const char* operation, std::initializer_list<Operand> inputs, Device device, Stream stream,
        Allocator allocator);
+  std::span<const Result> results() const { return {results_.data(), result_count_}; }
   bool overlaps_an_input(const View& view) const;
   void start_timer();
   void stop_timer();
 
   const char* operation_;
   const char* algorithm_ = "nothing to do";
-  std::vector<const View*> inputs_;
+  std::array<const View*, 2> inputs_{};  ///< Null where there are fewer.
   Device device_;
   Stream stream_;
   Allocator allocator_;
   Place home_;   ///< Where the inputs are and the results go.
   Place place_;  ///< Where the kernels run.
   Workspace workspace_;
-  std::vector<Result> results_;
+  std::array<Result, 2> results_;
+  std::size_t result_count_ = 0;
   bool profiling_ = is_profiling();
   bool timing_ = false;
   double started_ = profiling_ ? now_seconds() : 0;

@@ -94,7 +94,7 @@ void Workspace::copy(const View& from, const MutableView& to, bool conjugate) {
 }
 
 MutableView Workspace::copy_to(Place place, const View& view) {
-  const MutableView result = temporary(view.shape, dense_strides_like(view), view.dtype, place);
+  MutableView result = temporary(view.shape, dense_strides_like(view), view.dtype, place);
   copy(view, result);
   return result;
 }

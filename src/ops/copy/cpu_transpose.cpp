@@ -93,6 +93,7 @@ void transpose_block(const char* from, char* to, const Transposition& shape, int
   char* const bytes = reinterpret_cast<char*>(buffer);
   turn<Word>(from, shape.from_pitch, bytes, row_bytes, rows, columns);
   if (conjugate) {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): `turn` has filled these.
     for (int64_t i = 0; i < rows * columns; ++i) buffer[i] = conjugated_if(true, buffer[i]);
   }
   const int64_t run_bytes = shape.to_pitch == row_bytes ? row_bytes * columns : row_bytes;
