@@ -1,5 +1,6 @@
 """rowcol on the CPU beside NumPy, which also checks the results."""
 
+import math
 import subprocess
 import sys
 import time
@@ -38,6 +39,15 @@ def compare(
     Result("cpu", MACHINE, group, name, seconds, floor, {"NumPy": rested_seconds(theirs, 3)}).record()
 
 
+def bench_exact_sum(a: Any, axis: int, floor: float) -> None:
+    exact = partial(rowcol.sum, a, axis, accuracy="high", device="cpu")
+    if exact()[0] != a.dtype.type(math.fsum(a.take(0, 1 - axis))):
+        raise RuntimeError("wrong exact sum")
+    peers = {"standard sum": rested_seconds(partial(rowcol.sum, a, axis, device="cpu"), 21)}
+    name = f"exact sum {a.dtype} {SIDE}x{SIDE} axis {axis}"
+    Result("cpu", MACHINE, "exact sums", name, rested_seconds(exact, 21), floor, peers).record()
+
+
 def bench_large() -> None:
     a = np.random.default_rng(1).random((SIDE, SIDE), np.float32)
     floor = a.nbytes / copy_bytes_per_second(a)
@@ -47,6 +57,9 @@ def bench_large() -> None:
             name = f"{operation} {case} {'all' if axis is None else f'axis {axis}'}"
             ours = partial(getattr(rowcol, operation), a, axis, device="cpu")
             compare("reduce", name, ours, partial(getattr(np, operation), a, axis), floor)
+    for axis in (0, 1):
+        bench_exact_sum(np.random.default_rng(1).standard_normal(a.shape, np.float32), axis, floor)
+        bench_exact_sum(np.random.default_rng(1).standard_normal(a.shape), axis, 2 * floor)
     compare("transpose", f"transpose {case}", lambda: rowcol.transpose(a, device="cpu"), a.T.copy, 2 * floor)
     compare("matmul", f"matmul {case}x{SIDE}", lambda: rowcol.matmul(a, a, device="cpu"), lambda: a @ a)
 

@@ -40,6 +40,20 @@ def case_table(results: list[Result]) -> str:
     return markdown(["Case", "rowcol", *(["% of floor"] if has_floor else []), *peers, "Speed-up"], rows)
 
 
+def error_table(results: list[Result]) -> str:
+    rows = [
+        [
+            r.name,
+            f"{r.errors['rowcol']:.1e}",
+            f"{r.errors['cuBLAS']:.1e}",
+            f"{r.speedup:.2f}",
+            r.algorithm.split(", as")[0],
+        ]
+        for r in results
+    ]
+    return markdown(["Data", "rowcol's error", "cuBLAS's error", "Speed-up", "What ran"], rows)
+
+
 def group_table(results: list[Result]) -> str:
     rows = []
     for suite, group in dict.fromkeys((result.suite, result.group) for result in results):
@@ -65,6 +79,9 @@ TABLES = {
     "reduce": (group_table, select("native", "reduce")),
     "transpose": (case_table, select("native", "transpose")),
     "matmul": (case_table, select("native", "matmul")),
+    "errors": (error_table, select("accuracy")),
+    "high accuracy": (case_table, select("native", "high accuracy")),
+    "exact sums": (case_table, select("native", "exact sums")),
     "host time": (case_table, select("native", "host time")),
     "small calls": (case_table, select("small")),
     "cpu": (case_table, select("cpu")),

@@ -14,6 +14,8 @@ class Result:
     seconds: float
     floor: float = 0  # 0 where memory is not the limit.
     peers: dict[str, float] = field(default_factory=dict)
+    errors: dict[str, float] = field(default_factory=dict)
+    algorithm: str = ""
 
     @property
     def share_of_floor(self) -> float:

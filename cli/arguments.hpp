@@ -41,6 +41,8 @@ struct Arguments {
     }
   }
 
+  Accuracy accuracy() const { return get("--accuracy", parse_accuracy).value_or(Accuracy::standard); }
+
   Device device() const {
     return get("--device", [](const std::string& name) { return Device(name); }).value_or(Device());
   }

@@ -25,11 +25,14 @@ Array load_old_output(const Arguments& arguments, const View& a, const View& b, 
 }
 
 void run_matmul(const Arguments& arguments) {
-  MatmulOptions options{.alpha = arguments.get("--alpha", parse_scalar).value_or(1),
-                        .beta = arguments.get("--beta", parse_scalar).value_or(0),
-                        .op_a = arguments.get("--op-a", parse_op).value_or(Op::none),
-                        .op_b = arguments.get("--op-b", parse_op).value_or(Op::none),
-                        .device = arguments.device()};
+  MatmulOptions options{
+      .alpha = arguments.get("--alpha", parse_scalar).value_or(1),
+      .beta = arguments.get("--beta", parse_scalar).value_or(0),
+      .op_a = arguments.get("--op-a", parse_op).value_or(Op::none),
+      .op_b = arguments.get("--op-b", parse_op).value_or(Op::none),
+      .accuracy = arguments.accuracy(),
+      .algorithm = arguments.get("--algorithm", parse_matmul_algorithm).value_or(MatmulAlgorithm::automatic),
+      .device = arguments.device()};
   const bool adds_to_output = options.beta != 0.0;
   if (adds_to_output && !arguments.has("--output"))
     throw UsageError("--beta needs --output, the file to add to");
@@ -48,16 +51,18 @@ void run_transpose(const Arguments& arguments) {
 }  // namespace
 
 void add_matrix_commands(Commands& commands) {
-  commands.push_back(
-      {"matmul",
-       "The product alpha * op(A) * op(B) + beta * output",
-       "matrix_A.bin matrix_B.bin -o matrix_C.bin --report",
-       {"A", "B"},
-       with_operation_options({{"--alpha", "X", "Scales the product; may be complex, as 1+2j (default: 1)"},
-                               {"--beta", "X", "Scales what the output file holds (default: 0)"},
-                               {"--op-a", "OP", "none, transpose or adjoint"},
-                               {"--op-b", "OP", "none, transpose or adjoint"}}),
-       run_matmul});
+  commands.push_back({"matmul",
+                      "The product alpha * op(A) * op(B) + beta * output",
+                      "matrix_A.bin matrix_B.bin -o matrix_C.bin --report",
+                      {"A", "B"},
+                      with_operation_options(
+                          {{"--alpha", "X", "Scales the product; may be complex, as 1+2j (default: 1)"},
+                           {"--beta", "X", "Scales what the output file holds (default: 0)"},
+                           {"--op-a", "OP", "none, transpose or adjoint"},
+                           {"--op-b", "OP", "none, transpose or adjoint"},
+                           {"--accuracy", "LEVEL", "standard, or high for twice the precision in the sums"},
+                           {"--algorithm", "NAME", "auto, or vendor for plain BLAS or cuBLAS arithmetic"}}),
+                      run_matmul});
   commands.push_back({"transpose",
                       "Swaps the last two axes",
                       "a.npy -o turned.npy",

@@ -22,16 +22,19 @@ ExtremumOptions read_extremum_options(const Arguments& arguments) {
 
 Command sum_command(const char* name, const char* summary,
                     Array (*operation)(const View&, const SumOptions&)) {
-  return {name,
-          summary,
-          "data.csv --axis 0",
-          {"FILE"},
-          with_operation_options({axis_option()}),
-          [operation](const Arguments& arguments) {
-            const SumOptions options{.axis = arguments.get("--axis", parse_integer<int>),
-                                     .device = arguments.device()};
-            write_result(arguments, operation(load_input(arguments), options));
-          }};
+  return {
+      name,
+      summary,
+      "data.csv --axis 0",
+      {"FILE"},
+      with_operation_options(
+          {axis_option(), {"--accuracy", "LEVEL", "standard, or high for the exact result rounded once"}}),
+      [operation](const Arguments& arguments) {
+        const SumOptions options{.axis = arguments.get("--axis", parse_integer<int>),
+                                 .accuracy = arguments.accuracy(),
+                                 .device = arguments.device()};
+        write_result(arguments, operation(load_input(arguments), options));
+      }};
 }
 
 Command extremum_command(const char* name, const char* summary,

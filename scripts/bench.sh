@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # bench.sh RESULTS [SUITE...]: runs benchmarks into a results file and prints a summary.
-# The suites are "native" or any of its groups (see rowcol_bench), "gpu" and "cpu"; by default all.
+# The suites are "native" or any of its groups (see rowcol_bench), "gpu", "accuracy" and "cpu"; by default all.
 set -euo pipefail
 bench=$(dirname "$0")/../bench
 results=$1
 shift
-(($# > 0)) || set -- native gpu cpu
+(($# > 0)) || set -- native gpu accuracy cpu
 
 for suite in "$@"; do
-  if [[ $suite == gpu || $suite == cpu ]]; then
+  if [[ -e $bench/$suite.py ]]; then
     python3 "$bench/$suite.py"
   elif command -v rowcol_bench >/dev/null; then
     rowcol_bench ${suite#native}

@@ -32,6 +32,7 @@ rowcol_add_folder(core)
 rowcol_add_folder(ops)
 rowcol_add_folder(ops/copy)
 rowcol_add_folder(ops/matmul)
+rowcol_add_folder(ops/matmul/split)
 rowcol_add_folder(ops/reduce)
 
 if(ROWCOL_HAS_CUDA)

@@ -19,34 +19,26 @@ double copy_bytes_per_second() {
   const Work move = [&] {
     check_cuda(cudaMemcpyAsync(to.data, from.data, input_bytes, cudaMemcpyDeviceToDevice));
   };
-  return 2.0 * input_bytes / gpu_seconds({move}, 31)[0];
+  return 2.0 * input_bytes / gpu_seconds(move, 31);
 }
 
 }  // namespace
 
-std::vector<double> gpu_seconds(const std::vector<Work>& works, int repeats) {
-  std::vector<cudaEvent_t> marks(works.size() * repeats + 1);
+double gpu_seconds(const Work& work, int repeats) {
+  std::vector<cudaEvent_t> marks(repeats + 1);
   for (cudaEvent_t& mark : marks) check_cuda(cudaEventCreate(&mark));
-  for (int warm_up = 0; warm_up < 2; ++warm_up) {
-    for (const Work& work : works) work();
-  }
-  for (std::size_t i = 0; i < marks.size(); ++i) {
-    check_cuda(cudaEventRecord(marks[i]));
-    if (i + 1 < marks.size()) works[i % works.size()]();
+  work();
+  for (cudaEvent_t mark : marks) {
+    work();
+    check_cuda(cudaEventRecord(mark));
   }
   check_cuda(cudaDeviceSynchronize());
-
-  std::vector<double> medians;
-  for (std::size_t which = 0; which < works.size(); ++which) {
-    std::vector<float> milliseconds;
-    for (std::size_t i = which; i + 1 < marks.size(); i += works.size()) {
-      check_cuda(cudaEventElapsedTime(&milliseconds.emplace_back(), marks[i], marks[i + 1]));
-    }
-    std::sort(milliseconds.begin(), milliseconds.end());
-    medians.push_back(milliseconds[milliseconds.size() / 2] * 1e-3);
-  }
+  std::vector<float> milliseconds(repeats);
+  for (int i = 0; i < repeats; ++i)
+    check_cuda(cudaEventElapsedTime(&milliseconds[i], marks[i], marks[i + 1]));
   for (cudaEvent_t mark : marks) cudaEventDestroy(mark);
-  return medians;
+  std::sort(milliseconds.begin(), milliseconds.end());
+  return milliseconds[repeats / 2] * 1e-3;
 }
 
 double floor_seconds(int64_t bytes) {

@@ -18,9 +18,8 @@ using Work = std::function<void()>;
 
 inline constexpr int64_t input_bytes = int64_t{1} << 30;
 
-/// The median time of each piece of work after a warm-up, by GPU events. They take turns, so that a change of
-/// clock speed meets them alike.
-std::vector<double> gpu_seconds(const std::vector<Work>& works, int repeats = 9);
+/// The median time after a warm-up, by GPU events.
+double gpu_seconds(const Work& work, int repeats = 9);
 
 /// The time that moving `bytes` takes at the rate of a device-to-device copy, both directions counted.
 double floor_seconds(int64_t bytes);
@@ -50,6 +49,7 @@ inline MutableView reshaped(const MutableView& buffer, const Dims& shape, DType 
 void for_each_sample(int64_t size, int64_t count, const std::function<void(int64_t, int64_t)>& part);
 
 void bench_reduce();
+void bench_exact_sums();
 void bench_transpose();
 void bench_matmul();
 void bench_overhead();

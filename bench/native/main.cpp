@@ -1,4 +1,4 @@
-// rowcol_bench [reduce] [transpose] [matmul] [overhead]; all of them by default.
+// rowcol_bench [reduce] [exact] [transpose] [matmul] [overhead]; all of them by default.
 
 #include <cstdio>
 
@@ -7,6 +7,7 @@
 int main(int count, char** words) {
   using namespace rowcol::bench;
   const std::map<std::string, Work> groups{{"reduce", bench_reduce},
+                                           {"exact", bench_exact_sums},
                                            {"transpose", bench_transpose},
                                            {"matmul", bench_matmul},
                                            {"overhead", bench_overhead}};

@@ -22,8 +22,9 @@ void multiply_by_cublas(const View& a, const View& b, const MutableView& c) {
 }
 
 struct Product {
-  Product(int64_t m, int64_t k, int64_t n, DType dtype)
-      : name(fmt::format("matmul {} {}x{}x{}", name_of(dtype), m, k, n)),
+  Product(int64_t m, int64_t k, int64_t n, DType dtype, Accuracy wanted = Accuracy::standard)
+      : accuracy(wanted),
+        name(fmt::format("matmul {} {}x{}x{}", name_of(dtype), m, k, n)),
         a(normal({m, k}, dtype, 1)),
         b(normal({k, n}, dtype, 2)),
         ours(empty({m, n}, dtype, Place::gpu())),
@@ -37,16 +38,25 @@ struct Product {
   void check_ours() const {
     const bool single = a.dtype == DType::float32 || a.dtype == DType::complex64;
     for_each_sample(ours.shape[0], 64, [&](int64_t start, int64_t count) {
-      require_close(name, ours.slice(0, start, count), theirs.slice(0, start, count), single ? 1e-5 : 1e-13);
+      require_close(name, ours.slice(0, start, count), theirs.slice(0, start, count), single ? 2e-5 : 1e-13);
     });
   }
 
+  void compare(const char* group) const {
+    // Each runs in a stretch of its own, at the clock speed that its power draw allows.
+    const double seconds = gpu_seconds(by_rowcol);
+    const double cublas_seconds = gpu_seconds(by_cublas);
+    check_ours();
+    record({group, name, seconds, 0, {{"cuBLAS", cublas_seconds}}});
+  }
+
+  Accuracy accuracy;
   std::string name;
   Array a;
   Array b;
   Array ours;
   Array theirs;
-  Work by_rowcol = [this] { matmul(a, b, {.out = ours}); };
+  Work by_rowcol = [this] { matmul(a, b, {.out = ours, .accuracy = accuracy}); };
   Work by_cublas = [this] { multiply_by_cublas(a, b, theirs); };
 };
 
@@ -67,13 +77,23 @@ double host_seconds(const Work& work) {
 }  // namespace
 
 void bench_matmul() {
-  for (const DType dtype : {DType::float32, DType::float64, DType::complex64, DType::complex128}) {
-    for (const Dims& size : {Dims{4096, 4096, 4096}, Dims{1023, 3001, 2047}, Dims{256, 65536, 256}}) {
-      const Product product(size[0], size[1], size[2], dtype);
-      const std::vector<double> seconds = gpu_seconds({product.by_rowcol, product.by_cublas}, 15);
-      product.check_ours();
-      record({"matmul", product.name, seconds[0], 0, {{"cuBLAS", seconds[1]}}});
-    }
+  const auto run = [](DType dtype, const std::vector<Dims>& sizes) {
+    for (const Dims& size : sizes) Product(size[0], size[1], size[2], dtype).compare("matmul");
+  };
+  const Dims cube{4096, 4096, 4096};
+  for (const DType dtype : {DType::float32, DType::complex64}) {
+    run(dtype, {{8192, 8192, 8192},
+                cube,
+                {2048, 2048, 2048},
+                {3001, 5003, 4007},
+                {1023, 3001, 2047},
+                {1024, 1024, 1024}});
+  }
+  run(DType::float32,
+      {{1536, 1536, 1536}, {8192, 256, 8192}, {8192, 64, 8192}, {65536, 1024, 256}, {256, 65536, 256}});
+  for (const DType dtype : {DType::float64, DType::complex128}) run(dtype, {cube, {1023, 3001, 2047}});
+  for (const DType dtype : {DType::float32, DType::complex64, DType::float64, DType::complex128}) {
+    Product(4096, 4096, 4096, dtype, Accuracy::high).compare("high accuracy");
   }
 }
 

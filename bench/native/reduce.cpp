@@ -11,6 +11,7 @@ namespace {
 
 Array reduce(const std::string& operation, const View& a, std::optional<int> axis, const Out& out = {}) {
   if (operation == "sum") return sum(a, {.axis = axis, .out = out});
+  if (operation == "exact sum") return sum(a, {.axis = axis, .accuracy = Accuracy::high, .out = out});
   return (operation == "max" ? max : argmax)(a, {.axis = axis, .out = out});
 }
 
@@ -19,7 +20,7 @@ void run_case(const char* group, const std::string& operation, const View& on_ho
   const std::string name = fmt::format("{} {} {} {}", operation, name_of(a.dtype), to_string(a.shape),
                                        axis ? fmt::format("axis {}", *axis) : "all");
   const Array out = reduce(operation, a, axis);
-  const double seconds = gpu_seconds({[&] { reduce(operation, a, axis, out); }})[0];
+  const double seconds = gpu_seconds([&] { reduce(operation, a, axis, out); });
   const double tolerance = operation != "sum" ? 0 : a.dtype == DType::float64 ? 1e-15 : 2e-7;
   if (axis) {
     for_each_sample(out.size(), 6000, [&](int64_t start, int64_t count) {
@@ -55,6 +56,16 @@ void bench_reduce() {
         run_shape("reduce, few rows", {width, count / width}, axis);
       }
     }
+  }
+}
+
+void bench_exact_sums() {
+  for (const DType dtype : {DType::float32, DType::float64, DType::complex64}) {
+    const auto side = static_cast<int64_t>(std::sqrt(input_bytes / size_of(dtype)));
+    const Array on_host = random({side, side}, {.dtype = dtype, .distribution = Distribution::normal});
+    const Array on_gpu = copy(on_host, {.place = Place::gpu()});
+    for (const std::optional<int> axis : {std::optional(0), {1}, {}})
+      run_case("exact sums", "exact sum", on_host, on_gpu, axis);
   }
 }
 

@@ -21,7 +21,7 @@ void run_case(const Array& on_host, const Array& on_gpu, const Dims& shape, DTyp
   const std::string name = fmt::format("transpose {} {}", name_of(dtype), to_string(shape));
   const View a = reshaped(on_gpu, shape, dtype);
   const Array out = empty({shape[1], shape[0]}, dtype, Place::gpu());
-  Result result{"transpose", name, gpu_seconds({[&] { transpose(a, {.out = out}); }})[0],
+  Result result{"transpose", name, gpu_seconds([&] { transpose(a, {.out = out}); }),
                 floor_seconds(2 * a.size() * size_of(dtype))};
 
   const View expected = reshaped(on_host, shape, dtype).swap_axes(0, 1);
@@ -30,7 +30,7 @@ void run_case(const Array& on_host, const Array& on_gpu, const Dims& shape, DTyp
     require_close(name, out.slice(longer, start, count), expected.slice(longer, start, count), 0);
   });
   if (dtype == DType::float32 || dtype == DType::complex64) {
-    result.peers["cuBLAS"] = gpu_seconds({[&] { transpose_by_cublas(a, out); }})[0];
+    result.peers["cuBLAS"] = gpu_seconds([&] { transpose_by_cublas(a, out); });
   }
   record(result);
 }

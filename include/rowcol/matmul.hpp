@@ -2,6 +2,7 @@
 
 #include <complex>
 
+#include "rowcol/accuracy.hpp"
 #include "rowcol/array.hpp"
 
 namespace rowcol {
@@ -12,6 +13,12 @@ enum class Op : int { none, transpose, adjoint };
 /// "none", "transpose" or "adjoint".
 ROWCOL_API Op parse_op(std::string_view name);
 
+/// `vendor` is plain BLAS or cuBLAS arithmetic; `automatic` may use faster kernels that are no less accurate.
+enum class MatmulAlgorithm : int { automatic, vendor };
+
+/// "auto" or "vendor".
+ROWCOL_API MatmulAlgorithm parse_matmul_algorithm(std::string_view name);
+
 struct MatmulOptions {
   std::size_t struct_size = sizeof(MatmulOptions);
   std::complex<double> alpha = 1;
@@ -19,6 +26,8 @@ struct MatmulOptions {
   Out out = {};
   Op op_a = Op::none;
   Op op_b = Op::none;
+  Accuracy accuracy = Accuracy::standard;
+  MatmulAlgorithm algorithm = MatmulAlgorithm::automatic;
   Device device = {};
   Stream stream = nullptr;
   Allocator allocator = {};

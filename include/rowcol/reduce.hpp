@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rowcol/accuracy.hpp"
 #include "rowcol/array.hpp"
 
 namespace rowcol {
@@ -7,6 +8,7 @@ namespace rowcol {
 struct SumOptions {
   std::size_t struct_size = sizeof(SumOptions);
   std::optional<int> axis = {};  ///< NumPy's: 0 gives one result a column, -1 one a row, none one for all.
+  Accuracy accuracy = Accuracy::standard;
   Out out = {};
   Device device = {};
   Stream stream = nullptr;

@@ -122,16 +122,19 @@ ROWCOL_API rowcol_status rowcol_random(int rank, const int64_t* shape, const row
 
 /* Reductions and transpose. `device` is "auto", "cpu", "gpu", "gpu:N", or null for the default. */
 
+enum { ROWCOL_ACCURACY_STANDARD = 0, ROWCOL_ACCURACY_HIGH = 1 };
+
 typedef struct rowcol_sum_options {
   size_t struct_size;
   int axis;
+  int accuracy;
   const rowcol_array* out;
   const char* device;
   void* stream;
   const rowcol_allocator* allocator;
 } rowcol_sum_options;
 #define ROWCOL_SUM_OPTIONS_INIT \
-  { sizeof(rowcol_sum_options), ROWCOL_ALL_AXES, NULL, NULL, NULL, NULL }
+  { sizeof(rowcol_sum_options), ROWCOL_ALL_AXES, ROWCOL_ACCURACY_STANDARD, NULL, NULL, NULL, NULL }
 
 ROWCOL_API rowcol_status rowcol_sum(const rowcol_array* a, const rowcol_sum_options* options,
                                     rowcol_array* result);
@@ -181,6 +184,7 @@ ROWCOL_API rowcol_status rowcol_transpose(const rowcol_array* a, const rowcol_tr
 /* Products */
 
 enum { ROWCOL_OP_NONE = 0, ROWCOL_OP_TRANSPOSE = 1, ROWCOL_OP_ADJOINT = 2 };
+enum { ROWCOL_ALGORITHM_AUTO = 0, ROWCOL_ALGORITHM_VENDOR = 1 };
 
 typedef struct rowcol_matmul_options {
   size_t struct_size;
@@ -191,12 +195,17 @@ typedef struct rowcol_matmul_options {
   const rowcol_array* out;
   int op_a;
   int op_b;
+  int accuracy;
+  int algorithm;
   const char* device;
   void* stream;
   const rowcol_allocator* allocator;
 } rowcol_matmul_options;
-#define ROWCOL_MATMUL_OPTIONS_INIT \
-  { sizeof(rowcol_matmul_options), 1, 0, 0, 0, NULL, ROWCOL_OP_NONE, ROWCOL_OP_NONE, NULL, NULL, NULL }
+#define ROWCOL_MATMUL_OPTIONS_INIT                                                   \
+  {                                                                                  \
+    sizeof(rowcol_matmul_options), 1, 0, 0, 0, NULL, ROWCOL_OP_NONE, ROWCOL_OP_NONE, \
+        ROWCOL_ACCURACY_STANDARD, ROWCOL_ALGORITHM_AUTO, NULL, NULL, NULL            \
+  }
 
 ROWCOL_API rowcol_status rowcol_matmul(const rowcol_array* a, const rowcol_array* b,
                                        const rowcol_matmul_options* options, rowcol_array* result);

@@ -1,7 +1,7 @@
 """Products and transposes."""
 
 from rowcol import _core
-from rowcol._types import Array, Op, Stream
+from rowcol._types import Accuracy, Algorithm, Array, Op, Stream
 
 
 def transpose(
@@ -24,14 +24,18 @@ def matmul(
     out: Array = None,
     op_a: Op = "none",
     op_b: Op = "none",
+    accuracy: Accuracy = "standard",
+    algorithm: Algorithm = "auto",
     device: str | None = None,
     stream: Stream = None,
 ) -> Array:
     """Return `alpha * op(a) @ op(b) + beta * out`, with vectors, batches and promotion as in NumPy.
 
     `beta=0` ignores what `out` held; any other value needs `out`. One operand must be of a floating type.
+    `accuracy="high"` accumulates in twice the precision. `algorithm="vendor"` is plain BLAS or cuBLAS
+    arithmetic, where "auto" may run float32 faster and more accurately on the float16 tensor cores.
 
     >>> rowcol.matmul([[1.0, 2.0], [3.0, 4.0]], [1, 1], alpha=10, op_a="transpose")
     array([40., 60.])
     """
-    return _core.matmul(a, b, alpha, beta, op_a, op_b, out, device, stream)
+    return _core.matmul(a, b, alpha, beta, op_a, op_b, accuracy, algorithm, out, device, stream)

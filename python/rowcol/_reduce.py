@@ -1,31 +1,48 @@
 """Reductions. `axis` is NumPy's: 0 gives one result a column, 1 one a row, None one for all."""
 
 from rowcol import _core
-from rowcol._types import Array, Stream
+from rowcol._types import Accuracy, Array, Stream
 
 
 def sum(
-    a: Array, axis: int | None = None, *, out: Array = None, device: str | None = None, stream: Stream = None
+    a: Array,
+    axis: int | None = None,
+    *,
+    accuracy: Accuracy = "standard",
+    out: Array = None,
+    device: str | None = None,
+    stream: Stream = None,
 ) -> Array:
     """Sum along an axis or over all.
 
     Integers give int64 or uint64. float32 accumulates in float64, and float64 with compensation.
+    `accuracy="high"` gives the exact sum rounded once, and so the same bits on every device.
 
     >>> rowcol.sum([[1, -9], [3, 4]], axis=1)
     array([-8,  7])
+    >>> float(rowcol.sum([1e308, 1e308, -1e308, -1e308, 1], accuracy="high"))
+    1.0
     """
-    return _core.sum(a, axis, out, device, stream)
+    return _core.sum(a, axis, accuracy, out, device, stream)
 
 
 def mean(
-    a: Array, axis: int | None = None, *, out: Array = None, device: str | None = None, stream: Stream = None
+    a: Array,
+    axis: int | None = None,
+    *,
+    accuracy: Accuracy = "standard",
+    out: Array = None,
+    device: str | None = None,
+    stream: Stream = None,
 ) -> Array:
     """Average along an axis or over all. Integers give float64, and an empty axis NaN.
+
+    `accuracy="high"` gives the exact mean rounded once.
 
     >>> rowcol.mean([[1, -9], [3, 4]], axis=0)
     array([ 2. , -2.5])
     """
-    return _core.mean(a, axis, out, device, stream)
+    return _core.mean(a, axis, accuracy, out, device, stream)
 
 
 def max(

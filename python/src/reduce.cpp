@@ -15,9 +15,10 @@ std::optional<int> axis_of(const char* name, handle axis) {
 }
 
 void bind_sum(nb::module_& module, const char* name, decltype(&sum) operation) {
-  define(module, name, [=](handle a, handle axis, handle out, handle device, handle stream) {
+  define(module, name, [=](handle a, handle axis, handle accuracy, handle out, handle device, handle stream) {
     Call call(name, {a}, out, device, stream);
-    const auto options = call.with_shared_fields(SumOptions{.axis = axis_of(name, axis)});
+    const auto options = call.with_shared_fields(SumOptions{
+        .axis = axis_of(name, axis), .accuracy = parse_text(name, "accuracy", accuracy, parse_accuracy)});
     return call.run([&] { return operation(call.input(), options); });
   });
 }

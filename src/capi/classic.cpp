@@ -78,11 +78,8 @@ void classic_product(DType dtype, const void* a, const Dims& shape_a, const void
   const View left = host_array(a, dtype, shape_a, "a");
   const View right = host_array(b, dtype, shape_b, "b");
   const MutableView out = host_array(c, dtype, {shape_a[0], shape_b[1]}, "c");
-  if (environment_flag("ROWCOL_KAHAN")) {
-    copy(matmul(copy(left, {.dtype = promote(dtype, DType::float64)}), right), {.out = out});
-  } else {
-    matmul(left, right, {.out = out});
-  }
+  matmul(left, right,
+         {.out = out, .accuracy = environment_flag("ROWCOL_KAHAN") ? Accuracy::high : Accuracy::standard});
 }
 
 void classic_transpose(DType dtype, const void* in, int row, int col, void* out) {

@@ -22,7 +22,9 @@ rowcol_status rowcol_matmul(const rowcol_array* a, const rowcol_array* b,
     const MatmulOptions own{.alpha = {given.alpha, given.alpha_imag},
                             .beta = {given.beta, given.beta_imag},
                             .op_a = static_cast<Op>(given.op_a),
-                            .op_b = static_cast<Op>(given.op_b)};
+                            .op_b = static_cast<Op>(given.op_b),
+                            .accuracy = static_cast<Accuracy>(given.accuracy),
+                            .algorithm = static_cast<MatmulAlgorithm>(given.algorithm)};
     const auto chosen = with_shared_fields(own, given, result);
     hand_over(matmul(view_of(a, "a"), view_of(b, "b"), chosen), result);
   });

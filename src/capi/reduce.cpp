@@ -13,7 +13,9 @@ rowcol_status call_sum(const char* name, decltype(&sum) operation, const rowcol_
                        const rowcol_sum_options* options, rowcol_array* result) {
   return guarded(name, [&] {
     const auto given = options_or(options, ROWCOL_SUM_OPTIONS_INIT);
-    const auto chosen = with_shared_fields(SumOptions{.axis = axis_of(given.axis)}, given, result);
+    const auto chosen = with_shared_fields(
+        SumOptions{.axis = axis_of(given.axis), .accuracy = static_cast<Accuracy>(given.accuracy)}, given,
+        result);
     hand_over(operation(view_of(a, "a"), chosen), result);
   });
 }

@@ -7,8 +7,10 @@
 
 #ifdef __CUDACC__
 #define ROWCOL_SHARED __host__ __device__ __forceinline__
+#define ROWCOL_SHARED_CALL inline __host__ __device__ __noinline__
 #else
 #define ROWCOL_SHARED inline __attribute__((always_inline))
+#define ROWCOL_SHARED_CALL inline
 #endif
 
 #ifdef __CUDA_ARCH__

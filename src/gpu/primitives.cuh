@@ -16,11 +16,23 @@ template <class... Parameters>
 void launch(const Queue& queue, void (*kernel)(Parameters...), Grid grid,
             std::type_identity_t<Parameters>... arguments) {
   if (grid.blocks > max_blocks) throw_cuda_error(cudaErrorInvalidConfiguration, "launching a kernel");
+  if (grid.shared_bytes > max_default_shared_bytes) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, grid.shared_bytes),
+          "launching a kernel");
+  }
   std::array<void*, sizeof...(Parameters)> pointers{&arguments...};
   check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(static_cast<unsigned>(grid.blocks)),
                          dim3(static_cast<unsigned>(grid.threads)), pointers.data(),
                          static_cast<std::size_t>(grid.shared_bytes), stream_of(queue)),
         "launching a kernel");
+}
+
+/// The largest block that the kernel allows on the current GPU.
+template <class... Parameters>
+int most_threads(void (*kernel)(Parameters...)) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "examining a kernel");
+  return attributes.maxThreadsPerBlock;
 }
 
 /// How many of the kernel's blocks one multiprocessor of the current GPU holds at once.

@@ -91,8 +91,8 @@ TableLayout find_table(std::string_view text, const LoadOptions& options) {
     return {lines, *separator};
   }
   if (headings.empty()) fail(ErrorKind::value, "it holds no numbers");
-  fail(ErrorKind::value, "no line up to {} is all numbers, and text columns are not read; that line is: {}", headings.back().number(),
-       printable(headings.back().text()));
+  fail(ErrorKind::value, "no line up to {} is all numbers, and text columns are not read; that line is: {}",
+       headings.back().number(), printable(headings.back().text()));
 }
 
 }  // namespace rowcol::io

@@ -62,7 +62,8 @@ Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
       if (cell.find(',') != std::string_view::npos) commas.add(line);
       if (cell.find('.') != std::string_view::npos) points.add(line);
       survey.is_complex =
-          survey.is_complex || (std::string_view("ijIJ)").find(cell.back()) != std::string_view::npos && is_number(cell));
+          survey.is_complex ||
+          (std::string_view("ijIJ)").find(cell.back()) != std::string_view::npos && is_number(cell));
     }
   });
   if (fewest_cells < survey.columns) {

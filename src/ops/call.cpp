@@ -80,14 +80,14 @@ View Call::readable(const View& input) {
   return workspace_.copy_to(place_, input);
 }
 
-View Call::packed(const View& view, DType dtype, bool conjugate) {
-  const MutableView result = workspace_.temporary(view.shape, dtype, place_);
+MutableView Call::packed(const View& view, DType dtype, bool conjugate) {
+  MutableView result = temporary(view.shape, dtype);
   workspace_.copy(view, result, conjugate);
   return result;
 }
 
 View Call::zeros(const Dims& shape, DType dtype) {
-  const MutableView result = workspace_.temporary(shape, dtype, place_);
+  const MutableView result = temporary(shape, dtype);
   fill(result, 0);
   return result;
 }

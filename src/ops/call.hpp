@@ -49,7 +49,9 @@ class Call {
 
   View readable(const View& input);
   /// A row-major copy on the working device.
-  View packed(const View& view, DType dtype, bool conjugate = false);
+  MutableView packed(const View& view, DType dtype, bool conjugate = false);
+  MutableView temporary(const Dims& shape, DType dtype) { return workspace_.temporary(shape, dtype, place_); }
+  void copy(const View& from, const MutableView& to) { workspace_.copy(from, to); }
   View zeros(const Dims& shape, DType dtype);
   /// Sets every byte of a view without gaps.
   void fill(const MutableView& view, int byte) { workspace_.fill(view, byte); }

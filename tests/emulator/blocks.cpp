@@ -17,7 +17,7 @@
 namespace rowcol::gpu {
 namespace {
 
-constexpr int most_threads = 256;
+constexpr int most_fibers = 256;
 constexpr char poison = '\xff';
 
 struct Fiber {
@@ -33,7 +33,7 @@ struct Barrier {
 };
 
 struct Block {
-  std::array<Fiber, most_threads> fibers;
+  std::array<Fiber, most_fibers> fibers;
   std::jmp_buf scheduler;
   const std::function<void()>* kernel;
   Grid grid;
@@ -41,7 +41,7 @@ struct Block {
   int thread;
   bool made_progress;
   Barrier barrier;
-  std::array<Barrier, most_threads / warp_size> warp_barriers;
+  std::array<Barrier, most_fibers / warp_size> warp_barriers;
   alignas(128) std::array<char, max_default_shared_bytes + 256> shared;
 };
 
@@ -100,7 +100,7 @@ void run_block() {
 void run_grid(Grid grid, const std::function<void()>& thread) {
   static std::mutex one_grid;
   const std::lock_guard lock(one_grid);
-  if (grid.blocks < 1 || grid.blocks > max_blocks || grid.threads > most_threads ||
+  if (grid.blocks < 1 || grid.blocks > max_blocks || grid.threads > most_fibers ||
       grid.shared_bytes > max_default_shared_bytes) {
     fault("a launch that a GPU would refuse");
   }

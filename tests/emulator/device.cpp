@@ -99,6 +99,9 @@ void set_gpu_memory_limit(int64_t bytes) { limit = bytes; }
 void release_gpu_memory() {}
 
 const char* gemm_on_gpu(gpu::Queue& /*queue*/, const Gemm& gemm) { return gemm_on_cpu(gemm); }
+SplitOutcome try_split_gemm(gpu::Queue& /*queue*/, const Gemm& /*gemm*/) {
+  return SplitOutcome::does_not_pay;
+}
 std::string gpu_blas_description() { return cpu_blas_description(); }
 bool has_gpu_blas() { return true; }
 

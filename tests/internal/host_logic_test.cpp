@@ -1,7 +1,7 @@
 #include <hwy/targets.h>
 
 #include "core/settings.hpp"
-#include "ops/matmul/split.hpp"
+#include "ops/matmul/blas_parts.hpp"
 #include "ops/placement.hpp"
 #include "support/reference.hpp"
 #include "support/targets.hpp"
@@ -58,7 +58,13 @@ TEST(InstructionSets, AllThatThisCpuHasAgree) {
       SCOPED_TRACE(std::string(hwy::TargetName(target)) + " " + name_of(dtype));
       const Array a = make_array({301, 203}, dtype, [](int64_t i) { return Number(i * 7919 % 101, i % 3); });
       EXPECT_TRUE(holds(transpose(a), numbers_of(a.swap_axes(0, 1))));
+      if (!is_integer(dtype)) {
+        const View corner = a.slice(0, 0, 9).slice(1, 0, 9);
+        EXPECT_TRUE(holds(matmul(corner, corner, {.accuracy = Accuracy::high}),
+                          reference_product(corner, false, corner, false).values));
+      }
       for (const int axis : {0, 1}) {
+        EXPECT_TRUE(holds(sum(a, {.axis = axis, .accuracy = Accuracy::high}), reference_sum(a, axis).values));
         EXPECT_TRUE(holds(sum(a, {.axis = axis}), reference_sum(a, axis).values));
         EXPECT_TRUE(holds(argmax(a, {.axis = axis, .magnitude = true}),
                           reference_extremes(a, axis, false, true).indices));

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "ops/copy/plan.hpp"
+#include "ops/matmul/split/plan.hpp"
 #include "ops/reduce/plan.hpp"
 
 namespace rowcol {
@@ -91,6 +92,29 @@ TEST_F(Plans, Transposes) {
     EXPECT_GE(int64_t{plan->tiles_down} * plan->tile_rows, rows + plan->halo);
     EXPECT_GE(int64_t{plan->tiles_across} * plan->tile_columns.value, columns);
   }
+}
+
+TEST_F(Plans, SplitProductsKeepToTheirBudget) {
+  const gpu::Facts card{.multiprocessors = 132, .float32_flops = 66e12};
+  int planned = 0;
+  for (int trial = 0; trial < 20000 && !HasFailure(); ++trial) {
+    RealProduct<float> product{};
+    product.left = {.rows = size_below(1 << 20), .batch_stride = one_of({0, 1})};
+    product.right = {.rows = size_below(1 << 20), .batch_stride = one_of({0, 1})};
+    product.depth = size_below(1 << 24);
+    product.matrices = one_of({1, size_below(1000)});
+    const int64_t budget = size_below(int64_t{1} << 31);
+    const auto chunk = split::plan_chunks(product, budget, card);
+    if (!chunk) continue;
+    ++planned;
+    split::Round round{split::part_of(product, {}, *chunk)};
+    EXPECT_LE(split::lay_out(round, nullptr).bytes, budget);
+    EXPECT_LE(round.tiles(), gpu::max_blocks);
+    // Chunks that start on a panel's edge give the same bits as the whole.
+    EXPECT_TRUE(chunk->left_rows == product.left.rows || chunk->left_rows % split::panel_rows == 0);
+    EXPECT_TRUE(chunk->right_rows == product.right.rows || chunk->right_rows % split::panel_rows == 0);
+  }
+  EXPECT_GT(planned, 100);
 }
 
 TEST(SmallDivisor, IsExactInItsRange) {

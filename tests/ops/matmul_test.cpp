@@ -27,7 +27,7 @@ std::vector<long double> tolerances(const Sums& sums, DType dtype, long double s
 
 class Matmul : public OnEachTarget {
  protected:
-  static void check(const Product& p, bool with_beta) {
+  static void check(const Product& p, bool with_beta, Accuracy accuracy = Accuracy::standard) {
     SCOPED_TRACE(describe({p.m, p.k}, p.dtype, p.layout_a) + " times " +
                  describe({p.k, p.n}, p.dtype, p.layout_b) + " into layout " +
                  std::to_string(static_cast<int>(p.layout_c)) + ", ops " +
@@ -52,9 +52,25 @@ class Matmul : public OnEachTarget {
             .out = out.view(),
             .op_a = p.op_a,
             .op_b = p.op_b,
+            .accuracy = accuracy,
             .device = device()});
     EXPECT_TRUE(holds(out.view(), expected.values, tolerances(expected, p.dtype, 2)));
     EXPECT_TRUE(out.surroundings_are_intact());
+  }
+
+  static void check_small_products(Accuracy accuracy) {
+    std::size_t turn = 0;
+    for (const DType dtype : floating_types) {
+      for (const Dims& sizes :
+           {Dims{13, 17, 11}, Dims{1, 9, 7}, Dims{7, 9, 1}, Dims{1, 9, 1}, Dims{5, 1, 6}}) {
+        for (int variant = 0; variant < 9 * 8; ++variant, ++turn) {
+          check({sizes[0], sizes[1], sizes[2], dtype, static_cast<Op>(variant / 24),
+                 static_cast<Op>(variant / 8 % 3), all_layouts[variant % 8], all_layouts[turn % 7],
+                 all_layouts[turn % 11 % 8]},
+                turn % 3 == 0, accuracy);
+        }
+      }
+    }
   }
 
   static Array times(const View& a, const View& b) { return matmul(a, b, {.device = device()}); }
@@ -62,24 +78,41 @@ class Matmul : public OnEachTarget {
 
 using MatmulLarge = Matmul;
 
-TEST_P(Matmul, EveryOpTypeAndLayout) {
-  std::size_t turn = 0;
+TEST_P(Matmul, EveryOpTypeAndLayout) { check_small_products(Accuracy::standard); }
+
+TEST_P(Matmul, EveryOpTypeAndLayoutAtHighAccuracy) { check_small_products(Accuracy::high); }
+
+TEST_P(Matmul, HighAccuracyKeepsWhatEachProductRoundsAway) {
   for (const DType dtype : floating_types) {
-    for (const Dims& sizes : {Dims{13, 17, 11}, Dims{1, 9, 7}, Dims{7, 9, 1}, Dims{1, 9, 1}, Dims{5, 1, 6}}) {
-      for (int ops = 0; ops < 9; ++ops) {
-        for (const Layout layout : all_layouts) {
-          ++turn;
-          check({sizes[0], sizes[1], sizes[2], dtype, static_cast<Op>(ops / 3), static_cast<Op>(ops % 3),
-                 layout, all_layouts[turn % 7], all_layouts[turn % 11 % 8]},
-                turn % 3 == 0);
-        }
-      }
-    }
+    // (1 + e)(1 - e) - 1 is -e^2, which the product loses before any sum could compensate for it.
+    const long double e = 4 * epsilon_of(dtype);
+    const Array a = placed({2}, dtype, {1 + e, -1});
+    const Array b = placed({2}, dtype, {1 - e, 1});
+    EXPECT_TRUE(holds(matmul(a, b, {.accuracy = Accuracy::high, .device = device()}), {-e * e}));
+    const Array residual = placed({}, dtype, {1});
+    matmul(a.slice(0, 0, 1), b.slice(0, 0, 1),
+           {.alpha = -1, .beta = 1, .out = residual, .accuracy = Accuracy::high, .device = device()});
+    EXPECT_TRUE(holds(residual, {e * e}));
   }
 }
 
+TEST_P(Matmul, HighAccuracyLetsInfinitiesThrough) {
+  constexpr long double infinity = std::numeric_limits<long double>::infinity();
+  const Array a = placed({3, 2}, DType::float64, {infinity, 1, nan, 1, 2, 3});
+  const Array b = placed({2}, DType::float64, {-2, 5});
+  EXPECT_TRUE(holds(matmul(a, b, {.accuracy = Accuracy::high, .device = device()}), {-infinity, nan, 11}));
+  EXPECT_TRUE(fails(ErrorKind::value, "cannot give the accuracy", [&] {
+    matmul(a, b, {.accuracy = Accuracy::high, .algorithm = MatmulAlgorithm::vendor});
+  }));
+}
+
 TEST_P(Matmul, SizesThatUseThreadsAndTiles) {
-  for (const DType dtype : floating_types) check({130, 257, 140, dtype}, false);
+  for (const DType dtype : floating_types) {
+    check({130, 257, 140, dtype}, false);
+    check({370, 35, 281, dtype}, false, Accuracy::high);
+    check({370, 35, 281, dtype, Op::adjoint, Op::adjoint}, true, Accuracy::high);
+    check({3, 1001, 5, dtype}, false, Accuracy::high);
+  }
 }
 
 TEST_P(Matmul, BatchesBroadcast) {
@@ -101,7 +134,8 @@ TEST_P(Matmul, BatchesBroadcast) {
       const Array result = times(Placed(a, layout, place()).view(), Placed(b, layout, place()).view());
       EXPECT_TRUE(holds(result, expected.values, tolerances(expected, DType::float64)));
       const Placed out(result.shape, result.dtype, layout, place());
-      matmul(placed(a), placed(b), {.out = out.view(), .device = device()});
+      const Accuracy accuracy = layout <= Layout::pitched ? Accuracy::standard : Accuracy::high;
+      matmul(placed(a), placed(b), {.out = out.view(), .accuracy = accuracy, .device = device()});
       EXPECT_TRUE(holds(out.view(), expected.values, tolerances(expected, DType::float64)));
     }
   }

@@ -3,8 +3,8 @@
 
 #include "core/error.hpp"
 #include "core/threads.hpp"
+#include "ops/matmul/blas_parts.hpp"
 #include "ops/matmul/openblas.hpp"
-#include "ops/matmul/split.hpp"
 
 namespace rowcol {
 namespace {

@@ -39,9 +39,19 @@ std::optional<GemmOperand> as_operand(const View& view, bool conjugate);
 Gemm describe_gemm(const View& a, const GemmOperand& a_operand, const View& b, const GemmOperand& b_operand,
                    const MutableView& c, std::complex<double> alpha, std::complex<double> beta);
 
-/// Both return the algorithm's name.
+/// By the vendor's library. Both return the algorithm's name.
 const char* gemm_on_cpu(const Gemm& gemm);
 const char* gemm_on_gpu(gpu::Queue& queue, const Gemm& gemm);
+
+/// For float64 and complex128, as if in twice their precision.
+void compensated_gemm_on_cpu(const Gemm& gemm);
+void compensated_gemm_on_gpu(gpu::Queue& queue, const Gemm& gemm);
+
+/// Only a profiled call learns whether float64 was needed. After the last two, nothing has run.
+enum class SplitOutcome { split, partly_float64, float64, does_not_pay, lacks_memory };
+
+/// For float32 and complex64, on the float16 tensor cores.
+SplitOutcome try_split_gemm(gpu::Queue& queue, const Gemm& gemm);
 
 /// The library and its version, or why there is none.
 std::string cpu_blas_description();

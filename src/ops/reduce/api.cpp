@@ -24,7 +24,21 @@ int64_t terms_in_each_result(const View& a, std::optional<int> axis) {
   return axis ? a.shape[*axis] : a.size();
 }
 
-void reduce(Call& call, const View& a, std::optional<int> axis, ReduceProblem problem) {
+const char* run(gpu::Queue* queue, const ReduceProblem& problem, Accuracy accuracy) {
+  const bool exact = accuracy == Accuracy::high && !is_integer(problem.dtype);
+  if (queue == nullptr) {
+    if (!exact) return reduce_on_cpu(problem);
+    sum_exactly_on_cpu(problem);
+  } else if constexpr (gpu::is_built) {
+    if (!exact)
+      return is_sum(problem.reduction) ? sum_on_gpu(*queue, problem) : extremum_on_gpu(*queue, problem);
+    sum_exactly_on_gpu(*queue, problem);
+  }
+  return "exact";
+}
+
+void reduce(Call& call, const View& a, std::optional<int> axis, ReduceProblem problem,
+            Accuracy accuracy = Accuracy::standard) {
   const bool in_order = !is_sum(problem.reduction);
   View input = call.readable(a);
   std::optional<Geometry> geometry = describe_reduction(input, axis, in_order);
@@ -34,13 +48,7 @@ void reduce(Call& call, const View& a, std::optional<int> axis, ReduceProblem pr
   }
   problem.input = input.data;
   problem.geometry = geometry.value_or(Geometry{});
-  call.run([&] {
-    if constexpr (gpu::is_built) {
-      if (call.gpu() != nullptr)
-        return in_order ? extremum_on_gpu(*call.gpu(), problem) : sum_on_gpu(*call.gpu(), problem);
-    }
-    return reduce_on_cpu(problem);
-  });
+  call.run([&] { return run(call.gpu(), problem, accuracy); });
 }
 
 DType sum_type(DType input, Reduction reduction) {
@@ -54,11 +62,12 @@ Array add_up(const char* name, Reduction reduction, const View& a, const SumOpti
     const SumOptions options = with_defaults(given);
     Call call(name, {{&a, "a"}}, options);
     const std::optional<int> axis = checked(options.axis, a);
+    check_choice("accuracy", options.accuracy, Accuracy::high);
     call.choose_device();
     const MutableView result =
         call.result({reduced_shape(a, axis), sum_type(a.dtype, reduction), options.out});
     if (a.size() > 0) {
-      reduce(call, a, axis, {reduction, false, a.dtype, nullptr, result.data, nullptr, {}});
+      reduce(call, a, axis, {reduction, false, a.dtype, nullptr, result.data, nullptr, {}}, options.accuracy);
     } else if (result.size() > 0) {
       // The mean of nothing is 0/0. Every bit set is a NaN of either width.
       call.fill(result, reduction == Reduction::mean ? 0xff : 0);

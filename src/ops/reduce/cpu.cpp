@@ -7,10 +7,12 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <memory>
 #include <vector>
 
 #include "core/threads.hpp"
 #include "ops/reduce/cpu_tile-inl.hpp"
+#include "ops/reduce/exact.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace rowcol::HWY_NAMESPACE {
@@ -44,7 +46,7 @@ Tiling choose_tiling(const Geometry& geometry, int64_t element_bytes) {
 template <class Reducer>
 void merge_partials(const Destination<Reducer>& destination, int64_t count) {
   const Geometry& geometry = destination.geometry;
-  const int64_t outputs = geometry.all ? 1 : geometry.lines();
+  const int64_t outputs = geometry.outputs();
   const int64_t grain = task_bytes / (count / outputs * int64_t{sizeof(typename Reducer::Partial)});
   parallel_ranges(outputs, grain, [&](int64_t first, int64_t last) {
     for (int64_t output = first; output < last; ++output) {
@@ -96,6 +98,10 @@ void reduce_tiles(const ReduceProblem& problem) {
   visit_reducer(problem, [&](const auto& reducer) { reduce_with(problem, reducer); });
 }
 
+void sum_tiles_exactly(const ReduceProblem& problem, Doubtful doubtful) {
+  visit_exact_sum(problem, doubtful, [&](const auto& reducer) { reduce_with(problem, reducer); });
+}
+
 }  // namespace
 }  // namespace rowcol::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -104,6 +110,14 @@ HWY_AFTER_NAMESPACE();
 namespace rowcol {
 
 HWY_EXPORT(reduce_tiles);
+HWY_EXPORT(sum_tiles_exactly);
+
+void sum_exactly_on_cpu(const ReduceProblem& problem) {
+  uint64_t count = 0;
+  const auto positions = std::make_unique_for_overwrite<int64_t[]>(problem.geometry.outputs());
+  HWY_DYNAMIC_DISPATCH(sum_tiles_exactly)(problem, {&count, positions.get()});
+  settle_on_cpu(problem, {&count, positions.get()});
+}
 
 const char* reduce_on_cpu(const ReduceProblem& problem) {
   HWY_DYNAMIC_DISPATCH(reduce_tiles)(problem);

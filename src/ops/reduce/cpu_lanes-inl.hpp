@@ -15,12 +15,11 @@
 
 #include <hwy/highway.h>
 
+#include "core/error_free-inl.hpp"
 #include "ops/reduce/reducers.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace rowcol::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class Reducer>
 struct Lanes {
@@ -32,59 +31,47 @@ struct Lanes {
 template <class T>
 inline constexpr int lanes_of = HWY_LANES(T);
 
-template <class T>
-struct Lanes<FloatSum<T>> {
-  using Reducer = FloatSum<T>;
+template <class T, bool Exact>
+struct Lanes<FloatSum<T, Exact>> {
+  using Reducer = FloatSum<T, Exact>;
   using Real = RealOf<T>;
   using Tag = hn::ScalableTag<double>;
-  static constexpr bool compensated = sizeof(Real) == 8;
+  static constexpr int levels = TotalFor<Real, Exact>::levels;
   static constexpr int doubles = lanes_of<double>;
   static constexpr int width = 2 * doubles / Reducer::parts;
   static constexpr int64_t most_rows = longest_local_run;
 
-  /// Two vectors, so that a step of float32 is a whole one.
+  /// Two vectors wide, so that a step of float32 is a whole one.
   struct State {
-    hn::Vec<Tag> sum[2];
-    hn::Vec<Tag> lost[compensated ? 2 : 1];
+    hn::Vec<Tag> level[2][levels];
   };
 
   explicit Lanes(const Reducer& /*reducer*/) {}
 
   HWY_INLINE State start(const T* row) const {
     State state;
-    for (int half = 0; half < 2; ++half) state.sum[half] = hn::Add(hn::Zero(Tag()), load(row, half));
-    for (auto& lost : state.lost) lost = hn::Zero(Tag());
+    for (int half = 0; half < 2; ++half) {
+      for (auto& level : state.level[half]) level = hn::Zero(Tag());
+      state.level[half][0] = hn::Add(hn::Zero(Tag()), load(row, half));
+    }
     return state;
   }
 
   HWY_INLINE void add(State& state, const T* row, int /*number*/) const {
     for (int half = 0; half < 2; ++half) {
-      const auto term = load(row, half);
-      const auto sum = hn::Add(state.sum[half], term);
-      if constexpr (compensated) {
-        const auto term_part = hn::Sub(sum, state.sum[half]);
-        const auto lost =
-            hn::Add(hn::Sub(state.sum[half], hn::Sub(sum, term_part)), hn::Sub(term, term_part));
-        state.lost[half] = hn::Add(state.lost[half], lost);
-      }
-      state.sum[half] = sum;
+      auto term = load(row, half);
+      for (int i = 0; i + 1 < levels; ++i) term = add_lanes_exactly(state.level[half][i], term);
+      state.level[half][levels - 1] = hn::Add(state.level[half][levels - 1], Exact ? hn::Abs(term) : term);
     }
   }
 
   HWY_INLINE void extract(const State& state, typename Reducer::Local* locals) const {
-    double sums[2 * doubles];
-    double losses[2 * doubles];
-    for (int half = 0; half < 2; ++half) {
-      hn::StoreU(state.sum[half], Tag(), sums + half * doubles);
-      if constexpr (compensated) hn::StoreU(state.lost[half], Tag(), losses + half * doubles);
-    }
-    for (int i = 0; i < 2 * doubles; ++i) {
-      auto& total = locals[i / Reducer::parts].part[i % Reducer::parts];
-      if constexpr (compensated) {
-        total = {sums[i], losses[i]};
-      } else {
-        total = sums[i];
-      }
+    for (int level = 0; level < levels; ++level) {
+      double values[2 * doubles];
+      for (int half = 0; half < 2; ++half)
+        hn::StoreU(state.level[half][level], Tag(), values + half * doubles);
+      for (int i = 0; i < 2 * doubles; ++i)
+        locals[i / Reducer::parts].part[i % Reducer::parts].level[level] = values[i];
     }
   }
 
@@ -92,7 +79,7 @@ struct Lanes<FloatSum<T>> {
   static HWY_INLINE hn::Vec<Tag> load(const T* row, int half) {
     const auto loaded =
         hn::LoadU(hn::Rebind<Real, Tag>(), reinterpret_cast<const Real*>(row) + half * doubles);
-    if constexpr (compensated) {
+    if constexpr (sizeof(Real) == 8) {
       return loaded;
     } else {
       return hn::PromoteTo(Tag(), loaded);

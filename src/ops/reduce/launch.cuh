@@ -36,8 +36,7 @@ const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const R
   launch(queue, kernel_for<Reducer>(plan.kernel), plan.grid, plan, destination);
   while (destination.partials != nullptr) {
     const Partial* partials = destination.partials;
-    const MergePlan merge =
-        plan_merge(count, geometry.all ? 1 : geometry.lines(), sizeof(Partial), queue.facts());
+    const MergePlan merge = plan_merge(count, geometry.outputs(), sizeof(Partial), queue.facts());
     count = merge.outputs;
     destination.partials = merge.is_last ? nullptr : new_partials(count);
     launch(queue, merge_partials<Reducer>, merge.grid, partials, merge, destination);

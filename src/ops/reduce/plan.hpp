@@ -80,4 +80,6 @@ const char* name_of(ReduceKernel kernel);
 const char* sum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning = {});
 const char* extremum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning = {});
 
+void sum_exactly_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
+
 }  // namespace rowcol

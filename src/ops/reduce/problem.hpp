@@ -26,6 +26,9 @@ struct Geometry {
   bool all = false;  ///< The lines' results are reduced to one.
 
   ROWCOL_SHARED int64_t lines() const { return outer.size * inner.size; }
+  ROWCOL_SHARED int64_t outputs() const { return all ? 1 : lines(); }
+  /// Of one output.
+  ROWCOL_SHARED int64_t terms() const { return reduced.size * (all ? lines() : 1); }
   /// Whether neighbouring lines are closer in memory than neighbours within a line.
   bool runs_across_lines() const;
 
@@ -60,6 +63,8 @@ struct ReduceProblem {
   void* values;      ///< Row-major; null if not wanted.
   int64_t* indices;  ///< Likewise.
   Geometry geometry;
+
+  ROWCOL_SHARED int64_t divisor() const { return reduction == Reduction::mean ? geometry.terms() : 1; }
 };
 
 /// Nothing if the view's other axes do not join into two. It must be aligned and not empty. `in_order` keeps
@@ -68,5 +73,6 @@ std::optional<Geometry> describe_reduction(const View& view, std::optional<int> 
 
 /// Returns the algorithm's name.
 const char* reduce_on_cpu(const ReduceProblem& problem);
+void sum_exactly_on_cpu(const ReduceProblem& problem);
 
 }  // namespace rowcol

@@ -30,8 +30,7 @@ inline bool is_sum(Reduction reduction) {
 
 template <class Function>
 void visit_sum(const ReduceProblem& problem, Function&& function) {
-  const Geometry& geometry = problem.geometry;
-  const int64_t count = geometry.reduced.size * (geometry.all ? geometry.lines() : 1);
+  const int64_t count = problem.geometry.terms();
   const bool mean = problem.reduction == Reduction::mean;
   visit(problem.dtype, [&]<class T>(Tag<T>) {
     if constexpr (std::is_integral_v<T>) {
@@ -39,7 +38,19 @@ void visit_sum(const ReduceProblem& problem, Function&& function) {
       const Word sign_bit = std::is_signed_v<T> ? Word{1} << (8 * sizeof(T) - 1) : 0;
       function(IntegerSum<Word>{problem.values, sign_bit, count, mean});
     } else {
-      function(FloatSum<T>{static_cast<T*>(problem.values), mean ? static_cast<double>(count) : 0});
+      function(
+          FloatSum<T, false>{static_cast<T*>(problem.values), static_cast<double>(problem.divisor()), {}});
+    }
+  });
+}
+
+/// For the floating types; integer sums are always exact.
+template <class Function>
+void visit_exact_sum(const ReduceProblem& problem, Doubtful doubtful, Function&& function) {
+  visit(problem.dtype, [&]<class T>(Tag<T>) {
+    if constexpr (!std::is_integral_v<T>) {
+      function(FloatSum<T, true>{static_cast<T*>(problem.values), static_cast<double>(problem.divisor()),
+                                 doubtful});
     }
   });
 }

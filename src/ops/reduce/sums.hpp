@@ -5,84 +5,72 @@
 #include <cmath>
 #include <type_traits>
 
+#include "ops/reduce/long_accumulator.hpp"
 #include "ops/reduce/problem.hpp"
+#include "ops/reduce/totals.hpp"
 
 namespace rowcol {
 
-/// A float64 sum and what its roundings lost.
-struct Compensated {
-  double sum;
-  double lost;
+/// Where exact sums list the outputs whose rounding they could not prove; exact.hpp settles those.
+struct Doubtful {
+  uint64_t* count = nullptr;
+  int64_t* positions = nullptr;
+
+  ROWCOL_SHARED void add(int64_t position) const {
+#ifdef __CUDA_ARCH__
+    positions[atomicAdd(reinterpret_cast<unsigned long long*>(count), 1)] = position;
+#else
+    positions[__atomic_fetch_add(count, 1, __ATOMIC_RELAXED)] = position;
+#endif
+  }
 };
 
-ROWCOL_SHARED void accumulate(double& total, double term) { total += term; }
-
-/// Knuth's two-sum.
-ROWCOL_SHARED void accumulate(Compensated& total, double term) {
-  const double sum = total.sum + term;
-  const double term_part = sum - total.sum;
-  total.lost += (total.sum - (sum - term_part)) + (term - term_part);
-  total.sum = sum;
-}
-
-ROWCOL_SHARED void accumulate(Compensated& total, const Compensated& other) {
-  accumulate(total, other.sum);
-  total.lost += other.lost;
-}
-
-ROWCOL_SHARED double rounded(double total) { return total; }
-
-/// An infinite sum makes `lost` NaN, and must stay infinite.
-ROWCOL_SHARED double rounded(const Compensated& total) {
-  return total.lost - total.lost == 0 ? total.sum + total.lost : total.sum;
-}
-
-template <class T>
+template <class T, bool Exact>
 struct FloatSum {
   using Element = T;
   using Real = RealOf<T>;
-  using Total = std::conditional_t<sizeof(Real) == 4, double, Compensated>;
   static constexpr int parts = is_complex_v<T> ? 2 : 1;
   struct Local {
-    Total part[parts];
+    TotalFor<Real, Exact> part[parts];
   };
   using Partial = Local;
 
   T* values;
-  double divisor;  ///< 0 for a sum.
+  double divisor;  ///< 1 for a sum.
+  Doubtful doubtful;
 
   ROWCOL_SHARED static Local start() { return {}; }
   ROWCOL_SHARED static Partial start_partial() { return {}; }
 
   ROWCOL_SHARED void add(Local& local, T value, int /*index*/) const {
     if constexpr (is_complex_v<T>) {
-      accumulate(local.part[0], static_cast<double>(value.re));
-      accumulate(local.part[1], static_cast<double>(value.im));
+      local.part[0].add(value.re);
+      local.part[1].add(value.im);
     } else {
-      accumulate(local.part[0], static_cast<double>(value));
+      local.part[0].add(value);
     }
   }
 
   ROWCOL_SHARED static void merge(Local& local, const Local& other) {
-    for (int i = 0; i < parts; ++i) accumulate(local.part[i], other.part[i]);
+    for (int i = 0; i < parts; ++i) local.part[i].add(other.part[i]);
   }
 
   ROWCOL_SHARED static Local renumbered(const Local& local, int /*first*/, int /*step*/) { return local; }
   ROWCOL_SHARED Partial widen(const Local& local, const Share<Element>& /*share*/) const { return local; }
 
   ROWCOL_SHARED void store(const Partial& partial, int64_t position) const {
-    double result[parts];
-    for (int i = 0; i < parts; ++i) result[i] = rounded(partial.part[i]);
-    if (divisor != 0) {
-      for (double& part : result) part /= divisor;
-    }
-    if constexpr (is_complex_v<T>) {
-      values[position] = {static_cast<Real>(result[0]), static_cast<Real>(result[1])};
-    } else {
-      values[position] = static_cast<Real>(result[0]);
-    }
+    Real result[parts] = {};
+    bool is_sure = true;
+    for (int i = 0; i < parts; ++i) is_sure = round_total(partial.part[i], divisor, result[i]) && is_sure;
+    values[position] = bits_as<T>(result);
+    if (!is_sure) doubtful.add(position);
   }
 };
+
+/// Out of line, since it is rarely needed and would cost every kernel registers.
+ROWCOL_SHARED_CALL double large_quotient(__uint128_t dividend, int64_t divisor) {
+  return rounded_quotient<double>(dividend, false, 0, static_cast<uint64_t>(divisor));
+}
 
 /// Exact. A signed integer is summed as the unsigned one that flipping its sign bit gives, so that one
 /// kernel serves both.
@@ -111,9 +99,10 @@ struct IntegerSum {
       return;
     }
     const __uint128_t size = partial < bias ? bias - partial : partial - bias;
-    const double total = static_cast<double>(static_cast<uint64_t>(size >> 64)) * 0x1p64 +
-                         static_cast<double>(static_cast<uint64_t>(size));
-    static_cast<double*>(values)[position] = (partial < bias ? -total : total) / static_cast<double>(count);
+    const double average = size >> 53 == 0
+                               ? static_cast<double>(static_cast<uint64_t>(size)) / static_cast<double>(count)
+                               : large_quotient(size, count);
+    static_cast<double*>(values)[position] = partial < bias ? -average : average;
   }
 };
 

@@ -37,6 +37,11 @@ void launch(const Queue& /*queue*/, void (*kernel)(Parameters...), Grid grid,
 }
 
 template <class Kernel>
+int most_threads(Kernel /*kernel*/) {
+  return 256;
+}
+
+template <class Kernel>
 int resident_blocks(Kernel /*kernel*/, Grid /*grid*/) {
   return 5;
 }

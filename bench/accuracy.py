@@ -1,0 +1,39 @@
+"""The error and speed of float32 products on each kind of data, beside cuBLAS's."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from gpu import MACHINE, gpu_seconds
+from product_data import ALL
+from results import Result
+
+import rowcol
+
+import torch  # isort: skip (gpu has checked that it is there)
+
+
+def bench_kind(name: str, m: int, k: int, n: int) -> None:
+    a, b = (
+        torch.from_numpy(np.ascontiguousarray(x)).cuda() for x in ALL[name](np.random.default_rng(1), m, k, n)
+    )
+    exact = a.double() @ b.double()
+    scale = (a.double().abs() @ b.double().abs()).clamp(min=sys.float_info.min)
+
+    def error(product: Any) -> float:
+        return float(((product - exact).abs() / scale).max())
+
+    with rowcol.profile() as profile:
+        errors = {"rowcol": error(rowcol.matmul(a, b)), "cuBLAS": error(a @ b)}
+    if not errors["rowcol"] <= max(2**-20, 2 * errors["cuBLAS"]):
+        raise RuntimeError(f"wrong result: {name}: {errors}")
+    seconds = gpu_seconds(lambda: rowcol.matmul(a, b))
+    peers = {"cuBLAS": gpu_seconds(lambda: a @ b)}
+    Result(
+        "accuracy", MACHINE, "products", name, seconds, 0, peers, errors, profile.calls[0].algorithm
+    ).record()
+
+
+if __name__ == "__main__":
+    for kind in ALL:
+        bench_kind(kind, 4096, 4096, 4096)

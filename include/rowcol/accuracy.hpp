@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "rowcol/export.h"
+
+namespace rowcol {
+
+/// `high` makes a sum exact before its one rounding, and a product as if accumulated in twice the precision.
+enum class Accuracy : int { standard, high };
+
+/// "standard" or "high".
+ROWCOL_API Accuracy parse_accuracy(std::string_view name);
+
+}  // namespace rowcol

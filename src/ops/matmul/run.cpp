@@ -1,0 +1,88 @@
+#include "ops/matmul/run.hpp"
+
+#include "ops/matmul/gemm.hpp"
+
+namespace rowcol {
+namespace {
+
+struct Side {
+  View view;
+  bool conjugate;
+};
+
+/// Copies the operand only if BLAS cannot read it as it is.
+GemmOperand prepare(Call& call, Side& side, DType dtype) {
+  const bool conjugate = side.conjugate && is_complex(side.view.dtype);
+  if (side.view.dtype == dtype) {
+    if (const auto operand = as_operand(side.view, conjugate)) return *operand;
+  }
+  side.view = call.packed(side.view, dtype, conjugate);
+  return {side.view.data, Op::none, side.view.shape[side.view.rank() - 1]};
+}
+
+View swapped(const View& view) { return view.swap_axes(view.rank() - 2, view.rank() - 1); }
+
+Gemm prepare_gemm(Call& call, const ProductShape& shape, const View& a, const View& b, MutableView c,
+                  const MatmulOptions& options) {
+  const int rows = c.rank() - 2;
+  // BLAS libraries differ on products without terms, so those get one term, which is zero.
+  const bool vanishes = shape.inner_size() == 0 || options.alpha == 0.0;
+  Side x{vanishes ? call.zeros({c.shape[rows], 1}, c.dtype) : shape.left(a), options.op_a == Op::adjoint};
+  Side y{vanishes ? call.zeros({1, c.shape[rows + 1]}, c.dtype) : shape.right(b),
+         options.op_b == Op::adjoint};
+  if (const auto layout = as_operand(c, false); layout && layout->op != Op::none) {
+    c = c.swap_axes(rows, rows + 1);
+    std::swap(x, y);
+    x.view = swapped(x.view);
+    y.view = swapped(y.view);
+  }
+  const GemmOperand x_operand = prepare(call, x, c.dtype);
+  const GemmOperand y_operand = prepare(call, y, c.dtype);
+  return describe_gemm(shape.broadcast(x.view), x_operand, shape.broadcast(y.view), y_operand, c,
+                       vanishes ? 1 : options.alpha, options.beta);
+}
+
+const char* run_standard(const Call& call, const Gemm& gemm, MatmulAlgorithm algorithm) {
+  if constexpr (gpu::is_built) {
+    if (call.gpu() != nullptr) {
+      const bool may_split = algorithm == MatmulAlgorithm::automatic && !is_double(gemm.dtype);
+      const SplitOutcome outcome = may_split ? try_split_gemm(*call.gpu(), gemm) : SplitOutcome::does_not_pay;
+      if (outcome == SplitOutcome::split) return "float16 split";
+      if (outcome == SplitOutcome::partly_float64) return "float16 split, in part float64";
+      if (outcome == SplitOutcome::float64) return "float64, as the data does not suit the float16 split";
+      const char* name = gemm_on_gpu(*call.gpu(), gemm);
+      return outcome == SplitOutcome::lacks_memory ? "cuBLAS, replanned for lack of GPU memory" : name;
+    }
+  }
+  return gemm_on_cpu(gemm);
+}
+
+const char* run_compensated(const Call& call, const Gemm& gemm) {
+  if (call.gpu() == nullptr) {
+    compensated_gemm_on_cpu(gemm);
+  } else if constexpr (gpu::is_built) {
+    compensated_gemm_on_gpu(*call.gpu(), gemm);
+  }
+  return "compensated";
+}
+
+}  // namespace
+
+const char* run_product(Call& call, const ProductShape& shape, const View& a, const View& b,
+                        const MutableView& c, const MatmulOptions& options) {
+  if (options.accuracy == Accuracy::standard)
+    return run_standard(call, prepare_gemm(call, shape, a, b, c, options), options.algorithm);
+  if (is_double(c.dtype)) return run_compensated(call, prepare_gemm(call, shape, a, b, c, options));
+
+  // The product of two float32 numbers is exact in float64.
+  const DType wide = promote(c.dtype, DType::float64);
+  const MutableView wide_c = options.beta != 0.0 ? call.packed(c, wide) : call.temporary(c.shape, wide);
+  const std::string_view vendor =
+      run_standard(call, prepare_gemm(call, shape, a, b, wide_c, options), MatmulAlgorithm::vendor);
+  call.copy(wide_c, c);
+  return vendor.find("replanned") == std::string_view::npos
+             ? "float64 accumulation"
+             : "float64 accumulation, replanned for lack of GPU memory";
+}
+
+}  // namespace rowcol
