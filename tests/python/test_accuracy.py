@@ -128,7 +128,7 @@ def hopper():
 @pytest.mark.usefixtures("hopper")
 @pytest.mark.parametrize("name", ALL)
 @pytest.mark.parametrize(
-    ("dtype", "side", "k"), [("float32", 2816, 256), ("float32", 1408, 3000), ("complex64", 1408, 512)]
+    ("dtype", "side", "k"), [("float32", 2816, 256), ("float32", 1408, 3000), ("complex64", 2048, 128)]
 )
 def test_the_split_is_never_much_worse_than_cublas(name, dtype, side, k):
     a, b = ALL[name](np.random.default_rng(1), side, k, side)

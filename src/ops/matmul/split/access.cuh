@@ -37,8 +37,10 @@ class Fetch {
     const int inside = rows_left_ <= 0 || depth_room <= 0 ? 0
                        : row_step_ == 0                   ? (depth_room + 1) / (fetch_threads / panel_rows)
                                                           : (rows_left_ - 1) / (fetch_threads / Depth) + 1;
+    const float* address = next_;
     ROWCOL_UNROLL
-    for (int i = 0; i < count; ++i) values[i] = i < inside ? gpu::load_constant(next_ + i * stride_) : 0;
+    for (int i = 0; i < count; ++i, address += stride_)
+      values[i] = i < inside ? gpu::load_constant(address) : 0;
   }
 
   /// Into a tile of rows that are `pitch` apart.

@@ -105,9 +105,8 @@ ROWCOL_INSTRUCTION uint32_t take_halves(float& first, float& second)
                      return pair)
 
 ROWCOL_INSTRUCTION bool any_in_warp(bool condition) ROWCOL_HOPPER_BODY(return __any_sync(0xffffffffU, condition) != 0)
-ROWCOL_INSTRUCTION void add_to(uint32_t* counter, uint32_t amount) ROWCOL_HOPPER_BODY(atomicAdd(counter, amount))
+ROWCOL_INSTRUCTION uint32_t add_to(uint32_t* counter, uint32_t amount) ROWCOL_HOPPER_BODY(return atomicAdd(counter, amount))
 ROWCOL_INSTRUCTION void raise_to(uint32_t* value, uint32_t least) ROWCOL_HOPPER_BODY(atomicMax(value, least))
-ROWCOL_INSTRUCTION void set_bits(uint32_t* value, uint32_t bits) ROWCOL_HOPPER_BODY(atomicOr(value, bits))
     // clang-format on
 
     /// Describes float16 rows of 128 bytes in shared memory, whose 16-byte pieces are swizzled within each 8

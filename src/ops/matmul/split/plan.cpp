@@ -8,10 +8,11 @@ constexpr int64_t least_depth = 256;
 
 // Measured on an H200, and scaled to other Hopper cards by their float32 peak.
 constexpr double launch_seconds = 16e-6;
-constexpr double split_speedup = 3.0;  // Of the multiply kernel, over that peak.
-constexpr double vendor_efficiency = 0.8;
-constexpr double steps_per_tile_lost = 3;  // To filling the pipeline and writing the results.
-constexpr double bytes_per_second = 2.5e12;
+constexpr double split_speedup = 3.5;      // Of the multiply kernel, over that peak.
+constexpr double steps_per_tile_lost = 4;  // To filling the pipeline and writing the results.
+constexpr double bytes_per_second = 3e12;
+constexpr double vendor_launch_seconds = 8e-6;
+constexpr double vendor_efficiency = 0.78;
 
 int64_t workspace_bytes(const RealProduct<float>& product, const Chunk& chunk) {
   Round round{part_of(product, {}, chunk)};
@@ -30,7 +31,7 @@ bool pays(const RealProduct<float>& product, const gpu::Facts& facts) {
                          bytes_moved / bytes_per_second;
   const double flops = 2.0 * static_cast<double>(product.matrices * product.left.rows * product.right.rows) *
                        static_cast<double>(product.depth);
-  return seconds < flops / (vendor_efficiency * facts.float32_flops);
+  return seconds < vendor_launch_seconds + flops / (vendor_efficiency * facts.float32_flops);
 }
 
 }  // namespace
@@ -56,6 +57,7 @@ WorkspaceSize lay_out(Round& round, void* workspace) {
     panels.per_matrix = round_up(ceil_div(factor.rows, panel_rows), multiple);
     panels.count = panels.per_matrix * (factor.batch_stride == 0 ? 1 : product.matrices);
     take(panels.rows, panels.count * panel_rows);
+    take(panels.imprecise, panels.count * panel_rows);
     take(panels.doubts, panels.count);
   };
   take(round.repaired_tiles, 1);

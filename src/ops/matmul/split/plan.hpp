@@ -42,7 +42,8 @@ struct Panels {
   int64_t per_matrix;
   int64_t count;
   RowSummary* rows;
-  uint32_t* doubts;  ///< For each panel, the elements too small to keep their precision, and `unsuitable`.
+  uint32_t* imprecise;  ///< For each row, the elements too small to keep their precision.
+  uint32_t* doubts;     ///< For each panel, the largest of those counts, or `unsuitable`.
   char* tiles;
 
   ROWCOL_SHARED int64_t number(int64_t matrix, int64_t panel) const {

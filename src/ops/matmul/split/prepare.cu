@@ -67,15 +67,15 @@ __device__ __forceinline__ void split_piece(const Round& round, uint32_t pieces)
   const Piece piece = stage_piece(round, pieces - 1 - block_index(), tile);
   char* tiles = piece.panels->tiles + (piece.panel * round.steps + piece.step) * step_bytes;
   const int eighth = thread_index() % 8;
-  uint32_t imprecise = 0;
-  bool is_unsuitable = false;
+  uint32_t* doubts = piece.panels->doubts + piece.panel;
   ROWCOL_UNROLL
   for (int turn = 0; turn < panel_rows * 8 / fetch_threads; ++turn) {
     const int row = turn * (fetch_threads / 8) + thread_index() / 8;
     const RowSummary summary = piece.panels->rows[piece.panel * panel_rows + row];
     const bool scalable = summary.exponent() >= lowest_exponent && summary.exponent() < 128;
-    is_unsuitable =
-        is_unsuitable || (summary.nonzeros > 0 && (!scalable || summary.nonzeros < fewest_nonzeros));
+    const bool is_unsuitable = summary.nonzeros > 0 && (!scalable || summary.nonzeros < fewest_nonzeros);
+    if (is_unsuitable && piece.step == 0 && eighth == 0) raise_to(doubts, unsuitable);
+    uint32_t imprecise = 0;
     const float scale = scalable ? power_of_two(scaled_exponent - summary.exponent()) : 0;
     Pack<uint32_t, 4> high;
     Pack<uint32_t, 4> low;
@@ -94,12 +94,15 @@ __device__ __forceinline__ void split_piece(const Round& round, uint32_t pieces)
     char* to = tiles + (row * 8 + (eighth ^ (row % 8))) * vector_bytes;
     store_whole(to, high);
     store_whole(to + half_tile_bytes, low);
+
+    if (!any_in_warp(imprecise > 0)) continue;
+    for (int mask = 4; mask > 0; mask /= 2) imprecise += exchange_word(imprecise, mask);
+    if (eighth == 0 && imprecise > 0) {
+      const uint32_t so_far =
+          add_to(piece.panels->imprecise + piece.panel * panel_rows + row, imprecise) + imprecise;
+      if (so_far > *doubts) raise_to(doubts, so_far);
+    }
   }
-  if (!any_in_warp(imprecise > 0 || is_unsuitable)) return;
-  for (int mask = warp_size / 2; mask > 0; mask /= 2) imprecise += exchange_word(imprecise, mask);
-  if (thread_index() % warp_size == 0) add_to(piece.panels->doubts + piece.panel, imprecise);
-  if (is_unsuitable && piece.step == 0 && eighth == 0)
-    set_bits(piece.panels->doubts + piece.panel, unsuitable);
 }
 
 __global__ void __launch_bounds__(fetch_threads, 4)

@@ -2,6 +2,7 @@
 //
 // A block takes one tile, and each of its eight warps 64 x 32 of that. While the warps multiply one step from
 // shared memory, the next is on its way into registers, and then goes to the other buffer.
+// Half the warps do that before they multiply and half after, so that the tensor cores always have work.
 
 #include "ops/matmul/split/access.cuh"
 #include "ops/matmul/split/hopper.cuh"
@@ -58,11 +59,13 @@ __device__ __forceinline__ void repair_tile(const Round& round) {
   float left_values[Fetch<depth>::count];
   float right_values[Fetch<depth>::count];
   auto* const shared = reinterpret_cast<double*>(shared_memory());
-  const auto load = [&](int depth_left) {
-    left.load(left_values, depth_left);
-    right.load(right_values, depth_left);
+  int unloaded = static_cast<int>(product.depth);
+  const auto load = [&] {
+    left.load(left_values, unloaded);
+    right.load(right_values, unloaded);
     left.advance(product.left);
     right.advance(product.right);
+    unloaded -= depth;
   };
   const auto store = [&](int buffer) {
     left.store(left_values, shared + buffer, pitch);
@@ -70,19 +73,21 @@ __device__ __forceinline__ void repair_tile(const Round& round) {
   };
 
   Sums sums = {};
-  load(static_cast<int>(product.depth));
+  const bool stores_first = warp < 4;
+  load();
   store(0);
-  load(static_cast<int>(product.depth) - depth);
+  if (stores_first) load();
   ROWCOL_KEEP_LOOP
   for (int depth_left = static_cast<int>(product.depth), buffer = 0; depth_left > 0; depth_left -= depth) {
     sync_block();  // This buffer is written, and the other has been read.
     const double* left_tile = shared + buffer + row * pitch + lane % 4;
     const double* right_tile = shared + buffer + tile_doubles + (first_column + lane / 4) * pitch + lane % 4;
     buffer = 2 * tile_doubles - buffer;
+    if (stores_first) store(buffer);
+    load();
     multiply_half_step(sums, left_tile, right_tile);
-    store(buffer);
-    load(depth_left - 2 * depth);
     multiply_half_step(sums, left_tile + 8, right_tile + 8);
+    if (!stores_first) store(buffer);
   }
 
   ROWCOL_UNROLL
