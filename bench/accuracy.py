@@ -4,19 +4,15 @@ import sys
 from typing import Any
 
 import numpy as np
-from gpu import MACHINE, gpu_seconds
+import rowcol
 from product_data import ALL
 from results import Result
 
-import rowcol
-
-import torch  # isort: skip (gpu has checked that it is there)
+from gpu import MACHINE, gpu_seconds, to_tensor
 
 
 def bench_kind(name: str, m: int, k: int, n: int) -> None:
-    a, b = (
-        torch.from_numpy(np.ascontiguousarray(x)).cuda() for x in ALL[name](np.random.default_rng(1), m, k, n)
-    )
+    a, b = (to_tensor(x) for x in ALL[name](np.random.default_rng(1), m, k, n))
     exact = a.double() @ b.double()
     scale = (a.double().abs() @ b.double().abs()).clamp(min=sys.float_info.min)
 

@@ -73,6 +73,10 @@ def compare(
     Result("gpu", MACHINE, group, name, gpu_seconds(lambda: ours(*inputs)), floor, peers).record()
 
 
+def to_tensor(array: Any) -> Any:
+    return torch.from_numpy(array).cuda().contiguous()
+
+
 def random(dtype: str, rows: int, columns: int) -> Any:
     if dtype == "uint8":
         return torch.randint(256, (rows, columns), dtype=torch.uint8, device="cuda")

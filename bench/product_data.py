@@ -44,6 +44,14 @@ def scaled_inside(random: np.random.Generator, m: int, k: int, n: int) -> Pair:
     return normal(random, (m, k)) * scale, normal(random, (k, n)) / scale.T
 
 
+def late_terms(random: np.random.Generator, m: int, k: int, n: int) -> Pair:
+    """The tensor cores would truncate the terms beside the dominant ones, while cuBLAS rounds only a few."""
+    a, b = uniform(random, (m, k)) + np.float32(0.1), uniform(random, (k, n)) + np.float32(0.1)
+    a[:, [-62, -6]] *= 3000
+    b[[-62, -6]] *= 3000
+    return a, b
+
+
 def subnormal(random: np.random.Generator, m: int, k: int, n: int) -> Pair:
     return normal(random, (m, k)) * np.float32(1e-40), normal(random, (k, n)) * np.float32(1e30)
 
@@ -69,6 +77,7 @@ ALL: dict[str, Maker] = {
     **{f"normal·exp({s}·normal)": spread(normal, s) for s in (1, 2, 4, 8)},
     **{f"uniform·exp({s}·normal)": spread(uniform, s) for s in (1, 2)},
     "inner index times 1e±9": scaled_inside,
+    "two late terms dominate": late_terms,
     "subnormal times 1e30": subnormal,
     "permutation": permutation,
 }

@@ -1,4 +1,4 @@
-"""Summarise a results file; with --write, also renew a page's tables and its chart."""
+"""Summarise a results file; with --write, also renew pages' tables and charts."""
 
 import argparse
 import re
@@ -84,7 +84,8 @@ TABLES = {
     "exact sums": (case_table, select("native", "exact sums")),
     "host time": (case_table, select("native", "host time")),
     "small calls": (case_table, select("small")),
-    "cpu": (case_table, select("cpu")),
+    "cpu": (case_table, lambda result: result.suite == "cpu" and result.group != "exact sums"),
+    "cpu exact sums": (case_table, select("cpu", "exact sums")),
 }
 
 
@@ -119,19 +120,20 @@ def write_page(results: list[Result], page: Path) -> None:
     page.write_text(
         re.sub(r"<!-- table: ([\w ]+) -->.*?<!-- end -->", renewed, page.read_text(), flags=re.DOTALL)
     )
-    if charted := list(filter(select("gpu"), results)):
+    charted = list(filter(select("gpu"), results))
+    if charted and f"({page.stem}.svg)" in page.read_text():
         draw_chart(charted, page.with_suffix(".svg"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
-    parser.add_argument("--write", type=Path, metavar="PAGE")
+    parser.add_argument("--write", type=Path, nargs="+", default=[], metavar="PAGE")
     arguments = parser.parse_args()
     results = read_results(arguments.results)
     print(group_table(results))
-    if arguments.write:
-        write_page(results, arguments.write)
+    for page in arguments.write:
+        write_page(results, page)
 
 
 if __name__ == "__main__":

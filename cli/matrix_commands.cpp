@@ -36,6 +36,9 @@ void run_matmul(const Arguments& arguments) {
   const bool adds_to_output = options.beta != 0.0;
   if (adds_to_output && !arguments.has("--output"))
     throw UsageError("--beta needs --output, the file to add to");
+  if (options.accuracy == Accuracy::high && options.algorithm == MatmulAlgorithm::vendor) {
+    throw UsageError("--algorithm vendor cannot give --accuracy high");
+  }
   const Array a = load_input(arguments, 0);
   const Array b = load_input(arguments, 1);
   const Array old = adds_to_output ? load_old_output(arguments, a, b, options) : Array();

@@ -55,12 +55,15 @@ void check_pair_of_outputs(const Arguments& arguments) {
     throw UsageError("there are two results: give both --output and --indices, or neither");
   }
   if (!arguments.has("--indices")) return;
+  check_save_path(arguments.all("--indices")[0]);  // This also rejects a loop of links.
   const auto place_of = [&](const char* option) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(arguments.all(option)[0]));
+    // Saving follows a link even to a file that does not exist yet.
+    std::filesystem::path path = std::filesystem::absolute(arguments.all(option)[0]);
+    while (std::filesystem::is_symlink(path)) path = path.parent_path() / std::filesystem::read_symlink(path);
+    return std::filesystem::weakly_canonical(path);
   };
   if (place_of("--output") == place_of("--indices"))
     throw UsageError("--output and --indices name the same file");
-  check_save_path(arguments.all("--indices")[0]);
 }
 
 void write_pair(const Arguments& arguments, const ValuesAndIndices& result) {

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "command.hpp"
 #include "files.hpp"
 
@@ -29,9 +32,22 @@ void run_info(const Arguments& arguments) {
   }
 }
 
+/// The library rounds such values to infinity, as NumPy does.
+void check_float32_range(const View& array) {
+  const Array dense = copy(array);
+  const auto* first = static_cast<const double*>(dense.data);
+  const double* last = first + dense.size() * (is_complex(dense.dtype) ? 2 : 1);
+  const double* huge = std::find_if(
+      first, last, [](double part) { return std::isfinite(part) && std::isinf(static_cast<float>(part)); });
+  if (huge != last)
+    throw Error(ErrorKind::value, fmt::format("convert: {} is out of float32's range", *huge));
+}
+
 void run_convert(const Arguments& arguments) {
   const std::optional<DType> dtype = arguments.get("--to", parse_dtype);
   const Array array = load_input(arguments);
+  const bool is_wide = array.dtype == DType::float64 || array.dtype == DType::complex128;
+  if (is_wide && (dtype == DType::float32 || dtype == DType::complex64)) check_float32_range(array);
   write_result(arguments, dtype ? copy(array, {.dtype = dtype}) : array);
 }
 

@@ -29,7 +29,7 @@ ensure_extension() {
 
 # Some tests provoke errors from CUDA's API on purpose.
 sanitize() {
-  compute-sanitizer --error-exitcode 1 --report-api-errors no --tool "$1" rowcol_tests --gtest_brief=1 \
+  compute-sanitizer --error-exitcode 1 --report-api-errors no --tool "$1" "${@:3}" rowcol_tests --gtest_brief=1 \
     --gtest_filter="${FILTER:-$2}"
 }
 
@@ -40,7 +40,8 @@ step_tests() {
 step_python() { ensure_extension && python3 -m pytest --tb=short "$here/tests/python"; }
 step_memcheck() { sanitize memcheck '*/gpu:Gpu*-*Large*'; }
 # One test for each kernel and each of its uses of shared memory; this tool is slow.
-step_racecheck() { sanitize racecheck 'Transpose.E*/gpu:ReduceSweep.EveryWidth/gpu:ReduceSweep.Lines*/gpu'; }
+step_racecheck() { sanitize racecheck 'Transpose.E*/gpu:Reduce*Width/gpu:Reduce*Shares/gpu:Exact*Cancel*/gpu:Matmul.Sizes*/gpu:GpuSplit*Repair*' \
+  --kernel-name kns=rowcol; }
 step_demo() { "$here/scripts/demo.sh" demo; }
 step_bench() { ensure_extension && "$here/scripts/bench.sh" "$OUT/results.jsonl" "$@"; }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "harness.hpp"
@@ -42,10 +43,22 @@ struct Product {
     });
   }
 
+  /// The median of three timings of rowcol and of cuBLAS.
+  std::pair<double, double> in_turns(double (*time)(const Work&)) const {
+    std::array<double, 3> own{};
+    std::array<double, 3> peer{};
+    for (std::size_t turn = 0; turn < own.size(); ++turn) {
+      own[turn] = time(by_rowcol);
+      peer[turn] = time(by_cublas);
+    }
+    std::sort(own.begin(), own.end());
+    std::sort(peer.begin(), peer.end());
+    return {own[1], peer[1]};
+  }
+
   void compare(const char* group) const {
-    // Each runs in a stretch of its own, at the clock speed that its power draw allows.
-    const double seconds = gpu_seconds(by_rowcol);
-    const double cublas_seconds = gpu_seconds(by_cublas);
+    // Each runs in stretches of its own, at the clock speed that its power draw allows.
+    const auto [seconds, cublas_seconds] = in_turns([](const Work& work) { return gpu_seconds(work, 5); });
     check_ours();
     record({group, name, seconds, 0, {{"cuBLAS", cublas_seconds}}});
   }
@@ -99,11 +112,8 @@ void bench_matmul() {
 
 void bench_overhead() {
   const Product product(32, 32, 32, DType::float32);
-  record({"host time",
-          product.name,
-          host_seconds(product.by_rowcol),
-          0,
-          {{"cuBLAS", host_seconds(product.by_cublas)}}});
+  const auto [seconds, cublas_seconds] = product.in_turns(host_seconds);
+  record({"host time", product.name, seconds, 0, {{"cuBLAS", cublas_seconds}}});
   product.check_ours();
 
   const Array sums = empty({32}, DType::float32, Place::gpu());

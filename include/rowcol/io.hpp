@@ -31,7 +31,8 @@ ROWCOL_API void save(const std::filesystem::path& path, const View& array);
 /// Throws what `save` would for this extension and folder, so that a long job can fail before it starts.
 ROWCOL_API void check_save_path(const std::filesystem::path& path);
 
-/// Maps a new .npy or raw file of zeros, to serve as `out`. Writing to the array writes the file.
+/// Maps a new .npy or raw file of zeros, to serve as `out`. Writing to the array writes the file. An
+/// existing file is replaced at once.
 ROWCOL_API Array create(const std::filesystem::path& path, const Dims& shape, DType dtype);
 
 struct FileInfo {

@@ -79,7 +79,7 @@ class Exchange:
         if isinstance(given, np.ndarray) and hasattr(given, "mask"):
             raise TypeError(f"{self.name}: the mask of a masked array would be ignored; pass a.filled(value)")
         if is_out and not isinstance(given, np.ndarray):
-            raise TypeError(f"{self.name}: out must be an array, not {type(given).__name__}")
+            raise TypeError(f"{self.name}: out must be an ndarray, not {type(given).__name__}")
         try:
             array = np.asarray(given)
         except ValueError as error:

@@ -30,6 +30,13 @@ class FileInfo(NamedTuple):
     dtype: np.dtype[Any]
 
 
+def _checked(name: str, path: str | os.PathLike[str]) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError(f"{name}: the path {path!r} has a null character")
+    return encoded
+
+
 def _sizes(shape: int | Sequence[int]) -> Sequence[int]:
     return (int(shape),) if isinstance(shape, int | np.integer) else shape
 
@@ -62,7 +69,7 @@ def load(
     >>> rowcol.load("a.bin", shape=(1, 3), dtype="float64")
     array([[1., 2., 3.]])
     """
-    array, notes = _core.load(os.fspath(path), *_layout(shape, dtype))
+    array, notes = _core.load(_checked("load", path), *_layout(shape, dtype))
     _warn(path, notes)
     return array
 
@@ -76,7 +83,9 @@ def file_info(
     >>> rowcol.file_info("a.npy")
     FileInfo(format='npy', shape=(1, 3), dtype=dtype('float64'))
     """
-    file_format, found_shape, type_name, notes = _core.file_info(os.fspath(path), *_layout(shape, dtype))
+    file_format, found_shape, type_name, notes = _core.file_info(
+        _checked("file_info", path), *_layout(shape, dtype)
+    )
     _warn(path, notes)
     return FileInfo(file_format, found_shape, np.dtype(type_name))
 
@@ -86,13 +95,15 @@ def save(path: str | os.PathLike[str], array: Array) -> None:
 
     >>> rowcol.save("table.csv", [[1.5, 2.0]])
     """
-    _core.save(os.fspath(path), array)
+    _core.save(_checked("save", path), array)
 
 
 def create(path: str | os.PathLike[str], shape: int | Sequence[int], dtype: DTypeLike) -> NDArray[Any]:
     """Map a new .npy or raw file of zeros, to serve as `out`. Writing to the array writes the file.
 
+    An existing file is replaced at once.
+
     >>> rowcol.transpose([[1.0], [2.0]], out=rowcol.create("turned.npy", (1, 2), "float64"))
     array([[1., 2.]])
     """
-    return _core.create(os.fspath(path), _sizes(shape), _type_name(dtype))
+    return _core.create(_checked("create", path), _sizes(shape), _type_name(dtype))

@@ -1,5 +1,8 @@
 #include "call.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 #include "arrays.hpp"
 
 namespace rowcol::python {
@@ -8,10 +11,18 @@ void reject(ErrorKind kind, const char* name, const std::string& problem) {
   throw Error(kind, name + (": " + problem));
 }
 
+std::string plain_text(nb::handle text) {
+  Py_ssize_t size = 0;
+  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+  if (bytes != nullptr && std::strlen(bytes) == static_cast<std::size_t>(size)) return bytes;
+  PyErr_Clear();
+  return nb::repr(text).c_str();
+}
+
 Call::Call(const char* name, std::initializer_list<nb::handle> inputs, nb::handle out, nb::handle device,
            nb::handle stream, std::size_t results) {
   if (!device.is_none())
-    device_ = parse_text(name, "device", device, [](const char* text) { return Device(text); });
+    device_ = parse_text(name, "device", device, [](const std::string& text) { return Device(text); });
   if (!out.is_none()) {
     const bool is_tuple = nb::isinstance<nb::tuple>(out);
     if ((is_tuple ? nb::len(out) : 1) != results) {

@@ -80,12 +80,15 @@ class Call {
 /// An argument's errors name the operation, as the library's own do.
 [[noreturn]] void reject(ErrorKind kind, const char* name, const std::string& problem);
 
+/// A str as UTF-8, with escapes for what is not printable in that.
+std::string plain_text(nb::handle text);
+
 template <class Parse>
 auto parse_text(const char* name, const char* argument, nb::handle value, Parse parse) {
   if (!nb::isinstance<nb::str>(value))
     reject(ErrorKind::type, name, std::string(argument) + " must be a string");
   try {
-    return parse(nb::borrow<nb::str>(value).c_str());
+    return parse(plain_text(value));
   } catch (const Error& error) {
     reject(error.kind(), name, error.what());
   }

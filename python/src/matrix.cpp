@@ -9,7 +9,7 @@ std::complex<double> scalar_of(const char* argument, handle value) {
   const Py_complex number = PyComplex_AsCComplex(value.ptr());
   if (PyErr_Occurred() != nullptr) {
     PyErr_Clear();
-    reject(ErrorKind::type, "matmul", std::string(argument) + " must be a number");
+    reject(ErrorKind::type, "matmul", std::string(argument) + " must be a number that a float can hold");
   }
   return {number.real, number.imag};
 }

@@ -31,10 +31,12 @@ std::array<int, max_rank> axes_by_stride(const View& view) {
   return axes;
 }
 
-std::pair<std::intptr_t, std::intptr_t> address_range(const View& view) {
+/// With a period, it leaves out the axes whose strides are multiples of that.
+std::pair<std::intptr_t, std::intptr_t> address_range(const View& view, int64_t period = 0) {
   auto low = reinterpret_cast<std::intptr_t>(view.data);
   std::intptr_t high = low + size_of(view.dtype);
   for (int axis = 0; axis < view.rank(); ++axis) {
+    if (period != 0 && view.strides[axis] % period == 0) continue;
     const int64_t reach = (view.shape[axis] - 1) * view.strides[axis];
     (reach < 0 ? low : high) += reach;
   }
@@ -114,6 +116,18 @@ bool may_overlap(const View& a, const View& b) {
   const auto [a_low, a_high] = address_range(a);
   const auto [b_low, b_high] = address_range(b);
   return a_low < b_high && b_low < a_high;
+}
+
+bool may_share_bytes(const View& a, const View& b) {
+  const auto take_turns = [&](int64_t stride) {
+    const int64_t period = std::abs(stride);
+    if (period == 0) return false;
+    const auto [a_low, a_high] = address_range(a, period);
+    const auto [b_low, b_high] = address_range(b, period);
+    const int64_t shift = ((b_low - a_low) % period + period) % period;
+    return a_high - a_low <= shift && shift + b_high - b_low <= period;
+  };
+  return may_overlap(a, b) && std::none_of(a.strides.begin(), a.strides.end(), take_turns);
 }
 
 bool may_overlap_itself(const View& view) {

@@ -31,6 +31,9 @@ Dims dense_strides_like(const View& view);
 /// Whether the two views' address ranges meet.
 bool may_overlap(const View& a, const View& b);
 
+/// Like `may_overlap`, but it knows views that take turns, as two columns or two fields of a record do.
+bool may_share_bytes(const View& a, const View& b);
+
 /// Whether two positions of the view could share bytes, as in a broadcast array.
 bool may_overlap_itself(const View& view);
 

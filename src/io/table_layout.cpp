@@ -29,7 +29,8 @@ std::optional<char> separator_of(std::string_view line, Cells& cells) {
   return std::nullopt;
 }
 
-void skip_heading(const Lines& line, char separator, std::size_t columns, const LoadOptions& options) {
+void skip_heading(const Lines& line, bool is_last, char separator, std::size_t columns,
+                  const LoadOptions& options) {
   Cells cells;
   split_cells(line.text(), separator, cells);
   const bool has_numbers = std::any_of(cells.begin(), cells.end(), is_number);
@@ -39,7 +40,10 @@ void skip_heading(const Lines& line, char separator, std::size_t columns, const 
     fail(ErrorKind::value, "line {} mixes numbers with \"{}\"; if it is a heading, start it with #",
          line.number(), printable(word == cells.end() ? line.text() : *word));
   }
-  note(options, "skipped line {} as a heading: {}", line.number(), printable(line.text()));
+  const std::string mismatch = is_last && cells.size() != columns
+                                   ? fmt::format(" of {} cells above rows of {}", cells.size(), columns)
+                                   : "";
+  note(options, "skipped line {} as a heading{}: {}", line.number(), mismatch, printable(line.text()));
 }
 
 }  // namespace
@@ -80,7 +84,8 @@ TableLayout find_table(std::string_view text, const LoadOptions& options) {
       headings.push_back(lines);
       continue;
     }
-    for (const Lines& heading : headings) skip_heading(heading, *separator, cells.size(), options);
+    for (const Lines& heading : headings)
+      skip_heading(heading, &heading == &headings.back(), *separator, cells.size(), options);
     if (cells[0].empty() && headings.empty()) {
       fail(ErrorKind::value,
            "line {} starts with an empty cell, as a heading above an index column does; remove that column, "

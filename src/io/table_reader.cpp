@@ -43,6 +43,11 @@ struct Survey {
   bool is_complex = false;
 };
 
+/// Three digits with a leading zero, as in 1,050.25.
+bool looks_like_thousands(std::string_view cell) {
+  return cell.starts_with('0') && std::min(cell.size(), cell.find_first_not_of("0123456789")) == 3;
+}
+
 Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
   Survey survey;
   int64_t fewest_cells = std::numeric_limits<int64_t>::max();
@@ -50,6 +55,8 @@ Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
   int64_t longest_line = 0;
   Tally commas;
   Tally points;
+  Tally groups;
+  const bool may_group = layout.separator == ',' || layout.separator == ' ';
   const Tally skipped = for_each_row(layout, [&](const Cells& cells, int64_t line) {
     ++survey.rows;
     if (std::ssize(cells) < fewest_cells)
@@ -60,6 +67,7 @@ Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
       if (cell.empty()) continue;
       if (column > survey.columns) std::tie(survey.columns, longest_line) = std::pair(column, line);
       if (cell.find(',') != std::string_view::npos) commas.add(line);
+      if (column > 1 && may_group && looks_like_thousands(cell)) groups.add(line);
       if (cell.find('.') != std::string_view::npos) points.add(line);
       survey.is_complex =
           survey.is_complex ||
@@ -70,12 +78,17 @@ Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
     fail(ErrorKind::value, "the rows differ in length: line {} has {} and line {} has {} values",
          shortest_line, fewest_cells, longest_line, survey.columns);
   }
-  if (commas.count > 0 && (points.count > 0 || layout.separator == ',' || layout.separator == ' ')) {
+  if (commas.count > 0 && (points.count > 0 || may_group)) {
     fail(
         ErrorKind::value,
         "line {} has a comma within a value, which could mark decimals or thousands; save the numbers with a "
         "decimal point and no grouping",
         commas.first_line);
+  }
+  if (groups.count > 0) {
+    note(options,
+         "line {} has a cell like 000, which is read as a column of its own, not as a group of thousands",
+         groups.first_line);
   }
   if (fewest_cells > survey.columns) note(options, "ignored the empty cells at the end of every row");
   if (commas.count > 0) note(options, "read commas as decimal marks, first on line {}", commas.first_line);

@@ -7,14 +7,6 @@
 #include "core/settings.hpp"
 
 namespace rowcol {
-namespace {
-
-/// Unlike `may_overlap`, it lets views interleave, as the fields of a record do.
-bool must_overlap(const View& a, const View& b) {
-  return may_overlap(a, b) && (a.data == b.data || (is_row_major(a) && is_row_major(b)));
-}
-
-}  // namespace
 
 Call::Call(const char* operation, std::initializer_list<Operand> inputs, Device device, Stream stream,
            Allocator allocator)
@@ -57,7 +49,7 @@ bool Call::overlaps_an_input(const View& view) const {
 MutableView Call::result(const ResultSpec& spec) {
   if (spec.out) check_out(*spec.out, spec.role, spec.shape, spec.dtype, home_);
   for (const Result& earlier : results()) {
-    if (spec.out && must_overlap(earlier.array, *spec.out)) {
+    if (spec.out && may_share_bytes(earlier.array, *spec.out)) {
       fail(ErrorKind::value, "{} shares memory with another result", spec.role);
     }
   }

@@ -2,9 +2,11 @@
 #include <limits>
 #include <numbers>
 
+#include "core/layout.hpp"
 #include "core/options.hpp"
 #include "core/threads.hpp"
 #include "core/visit.hpp"
+#include "ops/workspace.hpp"
 #include "rowcol/array.hpp"
 
 namespace rowcol {
@@ -46,7 +48,8 @@ Array random(const Dims& shape, const RandomOptions& options) {
     if (is_integer(chosen.dtype) && chosen.distribution == Distribution::normal) {
       fail(ErrorKind::type, "a normal distribution needs a floating type, not {}", name_of(chosen.dtype));
     }
-    Array result = empty(shape, chosen.dtype);
+    check_dtype(chosen.dtype);
+    Array result = Workspace().new_array(shape, chosen.dtype, Place::host());
     const uint64_t seed = random_bits(chosen.seed, 0);
     visit(chosen.dtype, [&]<class T>(Tag<T>) {
       constexpr int parts = is_complex_v<T> ? 2 : 1;

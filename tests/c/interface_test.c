@@ -34,6 +34,7 @@ static void test_reductions(void) {
   rowcol_sum_options by_row = ROWCOL_SUM_OPTIONS_INIT;
   rowcol_extremum_options by_size = ROWCOL_EXTREMUM_OPTIONS_INIT;
   by_row.axis = -1;
+  by_row.accuracy = ROWCOL_ACCURACY_HIGH;
   by_size.axis = 0;
   by_size.magnitude = 1;
   EXPECT(!rowcol_sum(&a, NULL, &result) && result.rank == 0 && take(&result, 0) == 11);
@@ -55,6 +56,7 @@ static void test_products_and_out(void) {
   rowcol_matmul_options options = ROWCOL_MATMUL_OPTIONS_INIT;
   EXPECT(!rowcol_transpose(&a, NULL, &turned) && turned.shape[0] == 3 && turned.strides[0] == 16);
   EXPECT(!rowcol_matmul(&a, &turned, NULL, &product));
+  options.algorithm = ROWCOL_ALGORITHM_VENDOR;
   options.alpha = 2;
   options.beta = 1;
   options.op_b = ROWCOL_OP_TRANSPOSE;

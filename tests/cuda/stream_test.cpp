@@ -57,6 +57,25 @@ class GpuStreams : public NeedsGpu {
     synchronize(Place::gpu(), stream);
   }
 
+  /// Captures work that leaves `factor` times the square of `ones`' value in `total`, and runs it on other
+  /// values.
+  void expect_replays(const std::function<void()>& work, double factor) {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    EXPECT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    work();
+    EXPECT_CUDA(cudaStreamEndCapture(stream, &graph));
+    EXPECT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
+    for (const float value : {2.0F, 3.0F}) {
+      copy(constant(value), {.out = ones, .stream = stream});
+      EXPECT_CUDA(cudaGraphLaunch(runnable, stream));
+      synchronize(Place::gpu(), stream);
+      EXPECT_TRUE(holds(total, {factor * value * value}));
+    }
+    cudaGraphExecDestroy(runnable);
+    cudaGraphDestroy(graph);
+  }
+
   cudaStream_t stream = nullptr;
   std::atomic<bool> stall_is_over{false};
   Array ones;
@@ -91,21 +110,23 @@ TEST_F(GpuStreams, ADroppedOperandOutlivesItsWork) {
 
 TEST_F(GpuStreams, CallsWithOutCanBeCapturedInAGraph) {
   warm_up();
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
-  EXPECT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  chain(ones);
-  EXPECT_TRUE(fails(ErrorKind::value, "needs out", [&] { sum(ones, {.stream = stream}); }));
-  EXPECT_CUDA(cudaStreamEndCapture(stream, &graph));
-  EXPECT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
-  for (const float value : {2.0F, 3.0F}) {
-    copy(constant(value), {.out = ones, .stream = stream});
-    EXPECT_CUDA(cudaGraphLaunch(runnable, stream));
-    synchronize(Place::gpu(), stream);
-    EXPECT_TRUE(holds(total, {0x1p30 * value * value}));
-  }
-  cudaGraphExecDestroy(runnable);
-  cudaGraphDestroy(graph);
+  const auto work = [&] {
+    chain(ones);
+    EXPECT_TRUE(fails(ErrorKind::value, "needs out", [&] { sum(ones, {.stream = stream}); }));
+  };
+  expect_replays(work, 0x1p30);
+}
+
+TEST_F(GpuStreams, SplitProductsAndExactSumsCanBeCapturedToo) {
+  const View a(ones.data, ones.dtype, {2048, 512});
+  const Array gram = empty({2048, 2048}, DType::float32, Place::gpu());
+  total = empty({}, DType::float32, Place::gpu());
+  const auto work = [&] {
+    matmul(a, a, {.out = gram, .op_b = Op::transpose, .stream = stream});
+    sum(gram, {.accuracy = Accuracy::high, .out = total, .stream = stream});
+  };
+  work();
+  expect_replays(work, 0x1p31);
 }
 
 TEST_F(GpuStreams, ManagedMemoryIsTheGpusAndPinnedTheHosts) {
@@ -136,8 +157,10 @@ TEST_F(GpuStreams, TransposedAndPitchedOperandsAreNotCopied) {
   EXPECT_CUDA(cudaMemset(a.data, 0, 8 * a.size()));
   const View corner = a.slice(0, 1, 4096).slice(1, 2, 4096);
   const Profile profile;
-  matmul(corner, corner.swap_axes(0, 1), {.out = out.swap_axes(0, 1), .op_b = Op::transpose});
-  matmul(corner, corner, {.out = out, .op_a = Op::adjoint});
+  constexpr auto vendor = MatmulAlgorithm::vendor;
+  matmul(corner, corner.swap_axes(0, 1),
+         {.out = out.swap_axes(0, 1), .op_b = Op::transpose, .algorithm = vendor});
+  matmul(corner, corner, {.out = out, .op_a = Op::adjoint, .algorithm = vendor});
   for (const CallReport& report : profile.calls()) EXPECT_LE(report.peak_gpu_bytes, 32 << 20);
 }
 

@@ -26,6 +26,22 @@ TEST_P(Calls, OutMustFitExactly) {
   }));
 }
 
+TEST_P(Calls, TwoOutsMayTakeTurnsButNotShare) {
+  const Array a = placed({1, 3}, DType::int64, {5, 6, 7});
+  const Array room = placed({8}, DType::int64, Numbers(8, -1));
+  const auto into = [&](const MutableView& indices) {
+    return [&, indices] {
+      max_with_index(a,
+                     {.axis = 0, .out = room.slice(0, 0, 3, 2), .out_indices = indices, .device = device()});
+    };
+  };
+  for (const MutableView& indices : {room.slice(0, 2, 3, 2), room.slice(0, 4, 3, -2), room.slice(0, 1, 3)}) {
+    EXPECT_TRUE(fails(ErrorKind::value, "shares memory", into(indices)));
+  }
+  into(room.slice(0, 1, 3, 2))();
+  EXPECT_TRUE(holds(room, {5, 0, 6, 0, 7, 0, -1, -1}));
+}
+
 TEST_P(Calls, ReportsWhileAProfileLives) {
   const Array a = placed(random_array({100, 100}, DType::float32));
   Profile profile;

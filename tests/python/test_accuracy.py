@@ -4,13 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import rowcol
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from kinds import need_gpu
 from product_data import ALL, SUITABLE
-
-import rowcol
 
 
 @pytest.fixture(params=["cpu", "gpu"], scope="module")
@@ -128,7 +127,7 @@ def hopper():
 @pytest.mark.usefixtures("hopper")
 @pytest.mark.parametrize("name", ALL)
 @pytest.mark.parametrize(
-    ("dtype", "side", "k"), [("float32", 2816, 256), ("float32", 1408, 3000), ("complex64", 2048, 128)]
+    ("dtype", "side", "k"), [("float32", 2816, 256), ("float32", 1100, 8200), ("complex64", 2048, 128)]
 )
 def test_the_split_is_never_much_worse_than_cublas(name, dtype, side, k):
     a, b = ALL[name](np.random.default_rng(1), side, k, side)

@@ -34,13 +34,14 @@ def test_the_main_job(command, device):
         ("sum a.csv", "-0.9\n"),
         ("sum a.csv --axis 0", "4\n-4.9\n"),
         ("mean --axis -1 a.csv", "-2\n1.55\n"),
+        ("mean a.csv --accuracy high", "-0.225\n"),
         ("max a.csv --magnitude", "-5\n"),
         ("min a.csv --axis=1 --json", "[-5, 0.1]\n"),
         ("argmax a.csv", "2\n"),
         ("argmin a.csv", "1\n"),
         ("max-with-index a.csv --axis 1", "1\n3\n\n0\n0\n"),
         ("transpose a.csv", "1,3\n-5,0.1\n"),
-        ("matmul a.csv a.csv --op-b transpose --alpha -2", "-52,-5\n-5,-18.02\n"),
+        ("matmul a.csv a.csv --op-b transpose --alpha -2 --algorithm vendor", "-52,-5\n-5,-18.02\n"),
         ("convert a.csv --to complex64", "1+0j,-5+0j\n3+0j,0.1+0j\n"),
         ("info a.csv --dtype float32", "format: table\nshape: 2x2\ndtype: float32\n"),
     ],
@@ -70,6 +71,17 @@ def test_two_outputs(command):
     np.save("a.npy", [[1, 7], [5, 2]])
     command("max-with-index a.npy --axis 0 -o values.npy --indices rows.npy")
     assert (np.load("values.npy").tolist(), np.load("rows.npy").tolist()) == ([5, 7], [1, 0])
+
+
+def test_a_link_does_not_make_two_outputs_one(command):
+    np.save("a.npy", [1])
+    Path("link.npy").symlink_to("values.npy")
+    assert "the same file" in command("max-with-index a.npy -o values.npy --indices link.npy", 2).stderr
+
+
+def test_convert_does_not_overflow_silently(command):
+    np.save("a.npy", [np.inf, np.nan, 1e300])
+    assert "1e+300 is out of float32's range" in command("convert a.npy --to float32", 1).stderr
 
 
 def test_raw_shapes_and_beta(command):
@@ -112,6 +124,7 @@ def test_every_command_has_an_example_that_works(command):
         ("sum a.npy --device tpu", 2, "unknown device"),
         ("sum short.bin --shape 2by3", 2, "not a shape"),
         ("sum short.bin --shape 5 --shape 5", 2, "given 2 times"),
+        ("matmul a.npy a.npy --accuracy best", 2, "unknown accuracy"),
         ("matmul a.npy a.npy --beta 1", 2, "--beta needs --output"),
         ("max-with-index a.npy -o old.npy", 2, "two results"),
         ("max-with-index a.npy -o old.npy --indices ./old.npy", 2, "the same file"),

@@ -88,6 +88,8 @@ def test_special_cells(folder):
     assert load_text(folder, "1+2i, (1e+1-2e-1j), 3j, 1 + 2i, 4\n")[0].tolist() == [
         [1 + 2j, 10 - 0.2j, 3j, 1 + 2j, 4]
     ]
+    assert "not as a group of thousands" in load_text(folder, "1 000\n2 500\n")[1]
+    assert "heading of 1 cells above rows of 2" in load_text(folder, "x\n1,250\n")[1]
     assert "rounded 1 long integers" in load_text(folder, f"{2**53 + 1}\n")[1]
     assert load_text(folder, f"{2**53 + 1}\n", dtype="int64")[0] == 2**53 + 1
 

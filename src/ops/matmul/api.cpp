@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "core/options.hpp"
 #include "ops/matmul/gemm.hpp"
 #include "ops/matmul/run.hpp"
@@ -25,6 +27,13 @@ DType product_type(const View& a, const View& b, const MatmulOptions& options) {
   if (!is_complex(dtype) && (options.alpha.imag() != 0 || options.beta.imag() != 0)) {
     fail(ErrorKind::type, "alpha or beta is complex, but the product is {}; convert an operand",
          name_of(dtype));
+  }
+  for (const double part :
+       {options.alpha.real(), options.alpha.imag(), options.beta.real(), options.beta.imag()}) {
+    const auto narrowed = static_cast<float>(part);
+    if (!is_double(dtype) && (std::isinf(narrowed) != std::isinf(part) || (narrowed == 0) != (part == 0))) {
+      fail(ErrorKind::value, "{} in alpha or beta is out of float32's range", part);
+    }
   }
   return dtype;
 }

@@ -5,10 +5,8 @@
 // each. Tensor cores truncate as they add, so each step gets fresh sums, which then join the totals with
 // ordinary rounding. The warpgroups take turns, so that one adds while the other multiplies.
 
-#include <cmath>
-
 #include "ops/matmul/split/access.cuh"
-#include "ops/matmul/split/hopper.cuh"
+#include "ops/matmul/split/guards.cuh"
 
 namespace rowcol::split {
 namespace {
@@ -20,7 +18,7 @@ constexpr int stage_bytes = 2 * step_bytes;
 constexpr int consumer_warps = strips_per_tile;
 constexpr int threads = (consumer_warps + 1) * warp_size;
 constexpr int shared_bytes = 1024 + stages * (stage_bytes + 16);
-constexpr int sums_per_thread = 64;
+
 /// Tiles go down this many pairs of panels before they move on, so that those in flight share their panels.
 constexpr uint32_t band_pairs = 6;
 
@@ -97,17 +95,6 @@ __device__ __forceinline__ void start_step(float (&sums)[sums_per_thread], uint3
   commit_products();
 }
 
-/// Bit i is set if total i is below `bound`.
-__device__ __forceinline__ uint64_t totals_below(const float (&totals)[sums_per_thread], float bound,
-                                                 bool is_complex) {
-  uint64_t below = 0;
-  ROWCOL_UNROLL
-  for (int i = 0; i < sums_per_thread; ++i) below |= std::fabs(totals[i]) < bound ? uint64_t{1} << i : 0;
-  // A complex number is as large as either of its parts.
-  const uint64_t both = below & below >> 1 & 0x5555555555555555;
-  return is_complex ? both | both << 1 : below;
-}
-
 /// Marks the warp's strip for repair, or writes it.
 __device__ __forceinline__ void finish_strip(const Round& round, const Tile& tile,
                                              const float (&totals)[sums_per_thread], uint64_t doubtful,
@@ -170,6 +157,7 @@ __device__ __forceinline__ void consume(const Round& round, const Tile& tile, Ri
       0x1p13F * static_cast<float>((left_doubts & ~unsuitable) + (right_doubts & ~unsuitable));
   uint64_t doubtful = bound > 0 ? ~uint64_t{0} : 0;
 
+  Concentration concentration;
   float totals[sums_per_thread] = {};
   float sums[sums_per_thread] = {};
   ROWCOL_KEEP_LOOP
@@ -182,11 +170,20 @@ __device__ __forceinline__ void consume(const Round& round, const Tile& tile, Ri
     if (thread_index() % warp_size < pair_size) arrive_at(ring.empty(), thread_index() % warp_size);
     ROWCOL_UNROLL
     for (int i = 0; i < sums_per_thread; ++i) totals[i] += sums[i];
+    concentration.watch(sums);
     if (((step & (step - 1)) == 0 || step == round.steps) && any_in_warp(doubtful != 0)) {
       doubtful &= totals_below(totals, bound, round.product.is_complex);
     }
   }
-  finish_strip(round, tile, totals, doubtful, ((left_doubts | right_doubts) & unsuitable) != 0);
+  // The few results in a matrix's last corner would look concentrated by chance.
+  const RealProduct<float>& product = round.product;
+  const int64_t rows =
+      product.left.rows - int64_t{tile.left} * panel_rows - thread_index() / warp_size * strip_rows;
+  const bool can_judge = rows * least<int64_t>(8, product.right.rows - int64_t{tile.right} * panel_rows) >= 8;
+  const bool is_concentrated =
+      can_judge && concentration.is_high(static_cast<float>(product.depth) / step_depth);
+  finish_strip(round, tile, totals, doubtful,
+               is_concentrated || ((left_doubts | right_doubts) & unsuitable) != 0);
 }
 
 __device__ __forceinline__ void multiply_pairs(const Round& round, uint32_t pairs_at_once) {
