@@ -8,7 +8,7 @@ from typing import Any
 
 import rowcol
 from results import Result
-from timing import median_seconds
+from timing import in_turns, median_seconds
 
 if not rowcol.gpu_available() or not all(map(importlib.util.find_spec, ("torch", "cupy", "jax"))):
     print("Benchmarks beside PyTorch, CuPy and JAX skipped: they need a GPU and all three", file=sys.stderr)
@@ -35,7 +35,7 @@ def wait(result: object) -> None:
 def gpu_seconds(work: Callable[[], object]) -> float:
     """Queue calls for some 20 ms at a time, so that the wait at the end hardly counts."""
     once = median_seconds(work, wait, repeats=1)
-    return once if once > 0.05 else median_seconds(work, wait, calls=1 + int(0.02 / once), repeats=3)
+    return once if once > 0.02 else median_seconds(work, wait, calls=1 + int(0.02 / once), repeats=3)
 
 
 def copy_bytes_per_second() -> float:
@@ -63,14 +63,16 @@ def compare(
     for_cupy = [cupy.from_dlpack(a) for a in inputs]
     for_jax = [jax.dlpack.from_dlpack(a) for a in inputs]
     compiled = jax.jit(by_jax)
-    peers = {
-        "PyTorch": gpu_seconds(lambda: by_torch(*inputs)),
-        "CuPy": gpu_seconds(lambda: by_cupy(*for_cupy)),
-        "JAX": gpu_seconds(lambda: compiled(*for_jax)),
+    works = {
+        "rowcol": lambda: ours(*inputs),
+        "PyTorch": lambda: by_torch(*inputs),
+        "CuPy": lambda: by_cupy(*for_cupy),
+        "JAX": lambda: compiled(*for_jax),
     }
+    peers = in_turns(works, gpu_seconds)
     group = name.split()[0]
     floor = 0 if group == "matmul" else (inputs[0].nbytes + result.nbytes) / RATE
-    Result("gpu", MACHINE, group, name, gpu_seconds(lambda: ours(*inputs)), floor, peers).record()
+    Result("gpu", MACHINE, group, name, peers.pop("rowcol"), floor, peers).record()
 
 
 def to_tensor(array: Any) -> Any:
@@ -111,9 +113,9 @@ def bench_matmul(dtype: str, side: int) -> None:
 def bench_small(name: str, ours: Operation, by_torch: Operation) -> None:
     a = random("float32", 32, 32)
     check(name, ours(a), [a], by_torch)
-    seconds = median_seconds(lambda: ours(a), wait, calls=1000)
-    peers = {"PyTorch": median_seconds(lambda: by_torch(a), wait, calls=1000)}
-    Result("small", MACHINE, "gpu", f"{name} of a 32x32 GPU tensor", seconds, 0, peers).record()
+    works = {"rowcol": lambda: ours(a), "PyTorch": lambda: by_torch(a)}
+    peers = in_turns(works, lambda work: median_seconds(work, wait, calls=1000))
+    Result("small", MACHINE, "gpu", f"{name} of a 32x32 GPU tensor", peers.pop("rowcol"), 0, peers).record()
 
 
 def main() -> None:

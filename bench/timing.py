@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 
 def median_seconds(
@@ -17,3 +17,12 @@ def median_seconds(
         wait(work())
         times.append((time.perf_counter() - start) / calls)
     return statistics.median(times[1:])
+
+
+def in_turns(
+    works: Mapping[str, Callable[[], object]], seconds_of: Callable[[Callable[[], object]], float]
+) -> dict[str, float]:
+    """Average timings in the given order and in reverse, so that a card that heats up slows all alike."""
+    first = {name: seconds_of(work) for name, work in works.items()}
+    second = {name: seconds_of(works[name]) for name in reversed(first)}
+    return {name: (first[name] + second[name]) / 2 for name in works}

@@ -57,12 +57,12 @@ class TorchExchange(Exchange):
             raise ValueError(
                 f"{self.name}: a tensor requires gradients, which rowcol cannot give; pass tensor.detach()"
             )
-        on_gpu = array.is_cuda
-        if array.layout is not torch.strided or not (on_gpu or array.is_cpu):
+        if array.layout is not torch.strided or not (array.is_cuda or array.is_cpu):
             raise TypeError(
                 f"{self.name}: a tensor is {array.layout} on {array.device}; it must be dense, on CPU or CUDA"
             )
-        code = (_CODES if is_out else _INPUT_CODES).get(array.dtype)
+        dtype = array.dtype
+        code = (_CODES if is_out else _INPUT_CODES).get(dtype)
         if code is None:
             raise self.unsupported(array.dtype)
         if array.is_conj() or array.is_neg():
@@ -70,8 +70,7 @@ class TorchExchange(Exchange):
         if is_out:
             torch.autograd.graph.increment_version(array)
         self.tensors.append(array)
-        gpu = array.get_device() if on_gpu else -1
-        return array.data_ptr(), code, array.shape, array.stride(), array.element_size(), gpu, None
+        return array.data_ptr(), code, array.shape, array.stride(), dtype.itemsize, array.get_device(), None
 
     def _resolved(self, array: Array, *, is_out: bool) -> Array:
         if is_out:
@@ -83,7 +82,8 @@ class TorchExchange(Exchange):
 
     def allocate(self, shape: tuple[int, ...], code: int) -> tuple[Array, int]:
         try:
-            result = self.lead.new_empty(shape, dtype=_TYPES[code])
+            # PyTorch parses separate sizes faster than a tuple of them.
+            result = self.lead.new_empty(*(shape or [()]), dtype=_TYPES[code])
         except torch.cuda.OutOfMemoryError as error:
             raise MemoryError(f"{self.name}: {error}") from error
         if not self.is_current_stream:

@@ -57,8 +57,8 @@ const CublasApi& cublas_api() {
 Cublas::Cublas(Queue& queue, int64_t workspace_bytes)
     : handle_(per_gpu<Spares<cublasHandle_t>>(queue.place().gpu_index).take(create_handle),
               {queue.place().gpu_index}) {
-  void* workspace = queue.try_scratch(workspace_bytes);
-  lacks_workspace_ = workspace == nullptr;
+  void* workspace = workspace_bytes > 0 ? queue.try_scratch(workspace_bytes) : nullptr;
+  lacks_workspace_ = workspace_bytes > 0 && workspace == nullptr;
   // Setting the stream resets the workspace, so it comes first.
   check(cublas_api().set_stream(handle(), stream_of(queue)), "setting the stream");
   check(cublas_api().set_workspace(handle(), workspace,

@@ -19,9 +19,11 @@ cudaDataType data_type(DType dtype) {
   return dtype == DType::float32 ? CUDA_R_32F : CUDA_R_64F;
 }
 
-/// cuBLAS asks for 32 MiB on Hopper. Small products have no use for it, and fit under a small memory limit.
+/// cuBLAS asks for 32 MiB on Hopper. Small products have no use for that much, and for tiny ones taking any
+/// would cost a sixth of the call.
 int64_t workspace_bytes(const Gemm& gemm) {
   const int64_t operands = (gemm.m + gemm.n) * gemm.k * size_of(gemm.dtype);
+  if (operands <= (256 << 10) && gemm.k <= 256) return 0;
   return int64_t{operands > (1 << 20) ? 32 : 4} << 20;
 }
 

@@ -10,12 +10,15 @@ namespace rowcol::split {
 
 inline constexpr int sums_per_thread = 64;
 
-/// Bit i is set if total i is below `bound`.
-__device__ __forceinline__ uint64_t totals_below(const float (&totals)[sums_per_thread], float bound,
+/// Bit i is set if total i is below `bound`. Using the residues here also keeps the compiler from computing
+/// them later, during the warpgroup's turn at the tensor cores.
+__device__ __forceinline__ uint64_t totals_below(const float (&totals)[sums_per_thread],
+                                                 const float (&residues)[sums_per_thread], float bound,
                                                  bool is_complex) {
   uint64_t below = 0;
   ROWCOL_UNROLL
-  for (int i = 0; i < sums_per_thread; ++i) below |= std::fabs(totals[i]) < bound ? uint64_t{1} << i : 0;
+  for (int i = 0; i < sums_per_thread; ++i)
+    below |= std::fabs(totals[i] + residues[i]) < bound ? uint64_t{1} << i : 0;
   // A complex number is as large as either of its parts.
   const uint64_t both = below & below >> 1 & 0x5555555555555555;
   return is_complex ? both | both << 1 : below;

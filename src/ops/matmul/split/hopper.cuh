@@ -62,6 +62,9 @@ ROWCOL_INSTRUCTION void start_bulk_copy_to_pair(uint32_t to, const void* from, i
 ROWCOL_INSTRUCTION void sync_cluster()
   ROWCOL_HOPPER_BODY(asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"))
 
+ROWCOL_INSTRUCTION void give_up_registers() ROWCOL_HOPPER_BODY(asm volatile("setmaxnreg.dec.sync.aligned.u32 40;"))
+ROWCOL_INSTRUCTION void take_registers() ROWCOL_HOPPER_BODY(asm volatile("setmaxnreg.inc.sync.aligned.u32 232;"))
+
 /// Two warpgroups take turns through these named barriers.
 ROWCOL_INSTRUCTION void await_turn(int barrier)
   ROWCOL_HOPPER_BODY(asm volatile("bar.sync %0, 256;" ::"r"(barrier) : "memory"))
@@ -70,24 +73,26 @@ ROWCOL_INSTRUCTION void give_turn(int barrier)
 
 ROWCOL_INSTRUCTION void begin_products() ROWCOL_HOPPER_BODY(asm volatile("wgmma.fence.sync.aligned;" ::: "memory"))
 ROWCOL_INSTRUCTION void commit_products() ROWCOL_HOPPER_BODY(asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"))
-ROWCOL_INSTRUCTION void await_products(float (&sums)[64])
-  ROWCOL_HOPPER_BODY(asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-                     ROWCOL_UNROLL for (float& sum : sums) asm volatile("" : "+f"(sum) :: "memory"))
+ROWCOL_INSTRUCTION void await_products() ROWCOL_HOPPER_BODY(asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory"))
+
+/// Keeps the compiler from moving arithmetic on the sums past this point.
+ROWCOL_INSTRUCTION void pin(float (&sums)[64])
+  ROWCOL_HOPPER_BODY(ROWCOL_UNROLL for (float& sum : sums) asm volatile("" : "+f"(sum) :: "memory"))
 
 #define ROWCOL_8_SUMS(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3]), \
                          "+f"(sums[(i) + 4]), "+f"(sums[(i) + 5]), "+f"(sums[(i) + 6]), "+f"(sums[(i) + 7])
 
-/// A warpgroup starts a 64 x 16 times 16 x 128 float16 product of two tiles in shared memory. Sum i of lane l
+/// A warpgroup starts to add a 64 x 16 times 16 x 128 float16 product of two tiles in shared memory. Sum i of lane l
 /// of warp w is row 16 w + l / 4 + 8 (i / 2 % 2), column 8 (i / 4) + 2 (l % 4) + i % 2.
-ROWCOL_INSTRUCTION void start_product(float (&sums)[64], uint64_t left, uint64_t right, bool adds)
+ROWCOL_INSTRUCTION void start_product(float (&sums)[64], uint64_t left, uint64_t right)
   ROWCOL_HOPPER_BODY(asm volatile(
-      "{ .reg .pred adds; setp.ne.b32 adds, %66, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
+      "{ .reg .pred adds; setp.eq.b32 adds, 0, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
       "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,"
       "%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,"
       "%55,%56,%57,%58,%59,%60,%61,%62,%63}, %64, %65, adds, 1, 1, 0, 0; }"
       : ROWCOL_8_SUMS(0), ROWCOL_8_SUMS(8), ROWCOL_8_SUMS(16), ROWCOL_8_SUMS(24), ROWCOL_8_SUMS(32),
         ROWCOL_8_SUMS(40), ROWCOL_8_SUMS(48), ROWCOL_8_SUMS(56)
-      : "l"(left), "l"(right), "r"(int{adds})))
+      : "l"(left), "l"(right)))
 
 /// A warp adds a 16 x 8 times 8 x 8 float64 product. With g = lane / 4 and t = lane % 4, `left[i]` is row
 /// g + 8 (i % 2) at depth t + 4 (i / 2), `right[i]` column g at depth t + 4 i, and `sums` as above.

@@ -2,8 +2,9 @@
 //
 // In a block, one warp has the copy engine fill a ring of stages, each with one step of the block's left
 // panel and of the pair's right one, of which each block fetches half for both. Two warpgroups take 64 rows
-// each. Tensor cores truncate as they add, so each step gets fresh sums, which then join the totals with
-// ordinary rounding. The warpgroups take turns, so that one adds while the other multiplies.
+// each. Tensor cores truncate as they add, so after each step its sums move to the totals, with ordinary
+// rounding; what that loses stays behind and joins the next step, as in Kahan's summation. The warpgroups
+// take turns, so that one adds while the other multiplies.
 
 #include "ops/matmul/split/access.cuh"
 #include "ops/matmul/split/guards.cuh"
@@ -16,7 +17,8 @@ using namespace gpu;
 constexpr int stages = 3;
 constexpr int stage_bytes = 2 * step_bytes;
 constexpr int consumer_warps = strips_per_tile;
-constexpr int threads = (consumer_warps + 1) * warp_size;
+constexpr int threads =
+    3 * 4 * warp_size;  // The producer's whole warpgroup lends its registers to the others.
 constexpr int shared_bytes = 1024 + stages * (stage_bytes + 16);
 
 /// Tiles go down this many pairs of panels before they move on, so that those in flight share their panels.
@@ -89,7 +91,7 @@ __device__ __forceinline__ void start_step(float (&sums)[sums_per_thread], uint3
     ROWCOL_UNROLL
     for (int slice = 0; slice < step_depth / 16; ++slice) {
       start_product(sums, left + (product == 0 ? low : 0) + 2 * slice,
-                    right + (product == 1 ? low : 0) + 2 * slice, product + slice > 0);
+                    right + (product == 1 ? low : 0) + 2 * slice);
     }
   }
   commit_products();
@@ -160,20 +162,38 @@ __device__ __forceinline__ void consume(const Round& round, const Tile& tile, Ri
   Concentration concentration;
   float totals[sums_per_thread] = {};
   float sums[sums_per_thread] = {};
-  ROWCOL_KEEP_LOOP
-  for (int step = 1; step <= round.steps; ++step, ring.advance()) {
+  int step = 0;
+  const auto run_step = [&](const float(&before)[sums_per_thread], float(&after)[sums_per_thread]) {
     await_phase(ring.full(), ring.parity);
     await_turn(1 + group);
     start_step(sums, ring.data(), group);
     give_turn(2 - group);
-    await_products(sums);
+    await_products();
+    pin(sums);
     if (thread_index() % warp_size < pair_size) arrive_at(ring.empty(), thread_index() % warp_size);
-    ROWCOL_UNROLL
-    for (int i = 0; i < sums_per_thread; ++i) totals[i] += sums[i];
+    ring.advance();
     concentration.watch(sums);
-    if (((step & (step - 1)) == 0 || step == round.steps) && any_in_warp(doubtful != 0)) {
-      doubtful &= totals_below(totals, bound, round.product.is_complex);
+    ROWCOL_UNROLL
+    for (int i = 0; i < sums_per_thread; ++i) {
+      after[i] = before[i] + sums[i];
+      sums[i] -= after[i] - before[i];
     }
+    pin(sums);
+    ++step;
+    if (((step & (step - 1)) == 0 || step == 3 || step == round.steps) && any_in_warp(doubtful != 0)) {
+      doubtful &= totals_below(after, sums, bound, round.product.is_complex);
+    }
+  };
+  // In pairs of steps the totals go back and forth between two sets of registers, and are never moved.
+  if (round.steps % 2 == 1) {
+    const float zeros[sums_per_thread] = {};
+    run_step(zeros, totals);
+  }
+  ROWCOL_KEEP_LOOP
+  while (step < round.steps) {
+    float between[sums_per_thread];
+    run_step(totals, between);
+    run_step(between, totals);
   }
   // The few results in a matrix's last corner would look concentrated by chance.
   const RealProduct<float>& product = round.product;
@@ -197,13 +217,18 @@ __device__ __forceinline__ void multiply_pairs(const Round& round, uint32_t pair
 
   const int group = thread_index() / (4 * warp_size);
   if (group < 2) {
+    take_registers();
     if (group == 1) give_turn(1);
     for_each_tile(round, pairs_at_once, [&](const Tile& tile) { consume(round, tile, ring, group); });
     if (group == 0) await_turn(1);
-  } else if (thread_index() % warp_size == 0) {
-    for_each_tile(round, pairs_at_once, [&](const Tile& tile) { produce(round, tile, ring); });
+    sync_cluster();  // The other block no longer signals this one's barriers.
+  } else {
+    give_up_registers();
+    if (thread_index() == consumer_warps * warp_size) {
+      for_each_tile(round, pairs_at_once, [&](const Tile& tile) { produce(round, tile, ring); });
+    }
+    sync_cluster();
   }
-  sync_cluster();  // The other block no longer signals this one's barriers.
 }
 
 // Code for other GPUs allows a single thread, which is how `is_supported` tells.
