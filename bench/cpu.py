@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import rowcol
 from results import Result
-from timing import median_seconds
+from timing import in_turns, median_seconds
 
 SIDE = 6000
 MACHINE = rowcol.devices()[0].description
@@ -35,8 +35,11 @@ def compare(
     group: str, name: str, ours: Callable[[], Any], theirs: Callable[[], Any], floor: float = 0
 ) -> None:
     np.testing.assert_allclose(ours(), theirs(), rtol=1e-4 if name.startswith(("sum", "matmul")) else 0)
-    seconds = rested_seconds(ours, 21 if floor else 3)
-    Result("cpu", MACHINE, group, name, seconds, floor, {"NumPy": rested_seconds(theirs, 3)}).record()
+    peers = in_turns(
+        {"rowcol": ours, "NumPy": theirs},
+        lambda work: rested_seconds(work, 21 if floor and work is ours else 3),
+    )
+    Result("cpu", MACHINE, group, name, peers.pop("rowcol"), floor, peers).record()
 
 
 def bench_exact_sum(a: Any, axis: int, floor: float) -> None:

@@ -33,11 +33,14 @@ def case_table(results: list[Result]) -> str:
             duration(result.seconds),
             *([f"{result.share_of_floor:.0f}" if result.floor else ""] if has_floor else []),
             *(duration(result.peers[peer]) if peer in result.peers else "" for peer in peers),
-            f"{result.speedup:.2f}" if result.peers else "",
+            *([f"{result.speedup:.2f}" if result.peers else ""] if peers else []),
         ]
         for result in results
     ]
-    return markdown(["Case", "rowcol", *(["% of floor"] if has_floor else []), *peers, "Speed-up"], rows)
+    return markdown(
+        ["Case", "rowcol", *(["% of floor"] if has_floor else []), *peers, *(["Speed-up"] if peers else [])],
+        rows,
+    )
 
 
 def error_table(results: list[Result]) -> str:
