@@ -52,7 +52,7 @@ bool Call::read_plain_arrays(std::initializer_list<nb::handle> inputs) {
 }
 
 void Call::open_exchange(const char* name, std::initializer_list<nb::handle> inputs, nb::handle stream) {
-  // Not a function-local static, whose lock could deadlock with the GIL.
+  // Set on first use: an initialiser would take the static's lock, which could deadlock with the GIL.
   static PyObject* open = nullptr;
   if (open == nullptr)
     open = nb::object(nb::module_::import_("rowcol._dispatch").attr("open_exchange")).release().ptr();

@@ -30,7 +30,7 @@ class Call {
   template <class Options>
   Options with_shared_fields(Options options) {
     options.out = outs_[0];
-    if constexpr (requires { options.device; }) options.device = device_;
+    options.device = device_;
     options.stream = stream_;
     if (!results_need_export_) options.allocator = {allocate, this};
     return options;
