@@ -41,8 +41,8 @@ rowcol_add_folder(ops/window)
 rowcol_add_folder(ops/window/table)
 
 if(ROWCOL_HAS_CUDA)
-  target_sources(rowcol PRIVATE gpu/cublas.cpp gpu/cusolver.cpp gpu/locate.cpp gpu/pool.cpp gpu/queue.cpp gpu/sorting.cu
-                                gpu/staging.cpp gpu/survey.cpp)
+  target_sources(rowcol PRIVATE gpu/cublas.cpp gpu/cusolver.cpp gpu/locate.cpp gpu/mailboxes.cpp gpu/pool.cpp gpu/queue.cpp
+                                gpu/sorting.cu gpu/staging.cpp gpu/survey.cpp)
   set_source_files_properties(gpu/survey.cpp PROPERTIES COMPILE_DEFINITIONS ROWCOL_OLDEST_GPU=${ROWCOL_OLDEST_GPU})
   target_link_libraries(rowcol PRIVATE CUDA::cudart_static)
 else()

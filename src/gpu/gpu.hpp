@@ -54,6 +54,10 @@ class Queue {
   /// Keeps memory from `allocate` around `pointer`, if it is such, from reuse until the work so far is done.
   virtual void protect(const void* pointer) = 0;
   virtual std::int64_t bytes_taken() const = 0;
+  /// What the limit and the card still have room for.
+  virtual std::int64_t bytes_free() const = 0;
+  /// Host memory that kernels can use too, which saves small messages a copy. It lasts as long as the queue.
+  virtual void* mailbox(std::int64_t bytes) = 0;
 
   virtual void fill(void* pointer, int byte, std::int64_t bytes) = 0;
   /// Both return when the copy is complete. The GPU side has no gaps. Call `wait` first, or the staging

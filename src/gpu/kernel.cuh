@@ -15,6 +15,8 @@ struct alignas(sizeof(T) * N) Pack {
 template <class T>
 inline constexpr int vector_length = vector_bytes / static_cast<int>(sizeof(T));
 
+__device__ __forceinline__ int lane_index() { return thread_index() & (warp_size - 1); }
+
 template <class T, class Move>
 __device__ __forceinline__ T by_words(const T& value, const Move& move) {
   static_assert(sizeof(T) % 4 == 0);

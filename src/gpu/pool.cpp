@@ -80,6 +80,20 @@ void Pool::free(void* pointer, std::int64_t bytes, cudaStream_t stream) {
   bytes_in_use_ -= bytes;
 }
 
+std::int64_t Pool::bytes_free() {
+  std::size_t on_card = 0;
+  std::size_t total = 0;
+  std::uint64_t reserved = 0;
+  check(cudaMemGetInfo(&on_card, &total), "measuring its memory");
+  check(cudaMemPoolGetAttribute(handle(), cudaMemPoolAttrReservedMemCurrent, &reserved),
+        "measuring its memory");
+  const auto most = static_cast<std::int64_t>(on_card + reserved);
+  std::int64_t held = bytes_in_use_;
+  const std::lock_guard lock(mutex_);
+  for (const Block& block : retired_) held -= block.bytes;
+  return std::max<std::int64_t>(0, (memory_limit() < 0 ? most : std::min(most, memory_limit())) - held);
+}
+
 void Pool::throw_exhausted(std::int64_t bytes) const {
   const std::string wanted = bytes_text(static_cast<double>(bytes));
   const std::string held = bytes_text(static_cast<double>(bytes_in_use_));

@@ -20,6 +20,7 @@ class Pool {
   /// Null if the limit or the card has no room.
   void* try_allocate(std::int64_t bytes, cudaStream_t stream);
   void free(void* pointer, std::int64_t bytes, cudaStream_t stream);
+  std::int64_t bytes_free();
   [[noreturn]] void throw_exhausted(std::int64_t bytes) const;
 
   /// Turns a block from `try_allocate` into an array's memory.

@@ -3,6 +3,7 @@
 
 #include "core/error.hpp"
 #include "gpu/cuda.hpp"
+#include "gpu/mailboxes.hpp"
 #include "gpu/pool.hpp"
 #include "gpu/staging.hpp"
 
@@ -36,9 +37,11 @@ class CudaQueue final : public Queue {
         index_(index),
         pool_(per_gpu<Pool>(index)),
         stream_(is_private ? private_streams().take(create_stream) : static_cast<cudaStream_t>(stream)),
-        is_private_(is_private) {}
+        is_private_(is_private),
+        mailboxes_(index) {}
 
   ~CudaQueue() override {
+    if (!mailboxes_.empty()) cudaStreamSynchronize(stream_);
     for (const auto& [pointer, bytes] : scratch_) pool_.free(pointer, bytes, stream_);
     for (cudaEvent_t event : timer_) {
       if (event != nullptr) cudaEventDestroy(event);
@@ -50,6 +53,8 @@ class CudaQueue final : public Queue {
   const Facts& facts() const override { return card_.facts; }
   Stream stream() const override { return stream_; }
   int64_t bytes_taken() const override { return bytes_taken_; }
+  int64_t bytes_free() const override { return pool_.bytes_free(); }
+  void* mailbox(int64_t bytes) override { return mailboxes_.take(bytes); }
 
   void* try_scratch(int64_t bytes) override {
     bytes = padded(bytes);
@@ -131,6 +136,7 @@ class CudaQueue final : public Queue {
   Pool& pool_;
   cudaStream_t stream_;
   bool is_private_;
+  Mailboxes mailboxes_;
   std::vector<std::pair<void*, int64_t>> scratch_;
   int64_t bytes_taken_ = 0;
   std::array<cudaEvent_t, 2> timer_{};

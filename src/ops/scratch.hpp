@@ -11,6 +11,17 @@ T* temporary(Call& call, int64_t count) {
   return static_cast<T*>(call.temporary({count * int64_t{sizeof(T)}}, DType::uint8).data);
 }
 
+/// Memory that both the host and the call's device use, in turns that `await_device` separates.
+template <class T>
+T* mailbox(Call& call, int64_t count) {
+  if (call.gpu() == nullptr) return temporary<T>(call, count);
+  return static_cast<T*>(call.gpu()->mailbox(count * int64_t{sizeof(T)}));
+}
+
+inline void await_device(const Call& call) {
+  if (call.gpu() != nullptr) call.gpu()->wait();
+}
+
 /// On the call's device.
 inline MutableView row_major(const Call& call, const void* data, DType dtype, const Dims& shape) {
   return {const_cast<void*>(data), dtype, shape, row_major_strides(shape, size_of(dtype)), call.place()};
@@ -19,6 +30,12 @@ inline MutableView row_major(const Call& call, const void* data, DType dtype, co
 /// Bytes on the call's device.
 inline MutableView bytes_at(const Call& call, const void* data, int64_t count) {
   return {const_cast<void*>(data), DType::uint8, {count}, {1}, call.place()};
+}
+
+template <class T>
+void upload(Call& call, const T* from, T* to, int64_t count) {
+  const int64_t bytes = count * int64_t{sizeof(T)};
+  call.copy({from, DType::uint8, {bytes}, {1}, Place::host()}, bytes_at(call, to, bytes));
 }
 
 /// Both wait for the GPU.

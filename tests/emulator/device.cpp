@@ -35,17 +35,18 @@ Extent allocation_around(const void* pointer) {
   return pointer < advance(begin, bytes) ? Extent{begin, advance(begin, bytes)} : Extent{};
 }
 
-std::shared_ptr<void> try_allocate(int64_t bytes) {
+std::shared_ptr<void> try_allocate(int64_t bytes, bool is_on_card = true) {
   const std::lock_guard lock(memory_mutex);
-  if (limit >= 0 && bytes_in_use + bytes > limit) return nullptr;
+  const int64_t counted = is_on_card ? bytes : 0;
+  if (is_on_card && limit >= 0 && bytes_in_use + bytes > limit) return nullptr;
   const std::shared_ptr<void> memory = allocate_host(bytes);
   std::memset(memory.get(), 0xff, static_cast<std::size_t>(bytes));
   allocations[memory.get()] = bytes;
-  bytes_in_use += bytes;
-  return {memory.get(), [memory, bytes](void* pointer) {
+  bytes_in_use += counted;
+  return {memory.get(), [memory, counted](void* pointer) {
             const std::lock_guard freeing(memory_mutex);
             allocations.erase(pointer);
-            bytes_in_use -= bytes;
+            bytes_in_use -= counted;
             ++allocations_freed;
           }};
 }
@@ -66,6 +67,11 @@ class EmulatedQueue final : public gpu::Queue {
   }
   void protect(const void* /*pointer*/) override {}
   int64_t bytes_taken() const override { return bytes_taken_; }
+  int64_t bytes_free() const override {
+    const std::lock_guard lock(memory_mutex);
+    return (limit < 0 ? facts().memory_bytes : limit.load()) - bytes_in_use;
+  }
+  void* mailbox(int64_t bytes) override { return scratch_.emplace_back(try_allocate(bytes, false)).get(); }
 
   void fill(void* pointer, int byte, int64_t bytes) override {
     std::memset(pointer, byte, static_cast<std::size_t>(bytes));

@@ -63,6 +63,17 @@ TEST_P(Endmember, FollowsTheFormulaAtEveryWidthOfPixel) {
   }
 }
 
+TEST_P(Endmember, FollowsTheFormulaAtEveryWidthOfPlane) {
+  for (const int64_t columns : {12, 13, 14}) {
+    for (const DType dtype : {DType::int16, DType::float32, DType::float64}) {
+      const Array values = mixed_cube({11, columns, 37}, dtype, 6);
+      const Spectra pixels = spectra_of(values);
+      const Array lines = copy(values.swap_axes(1, 2), {.place = place()});
+      expect_simplex(lines.swap_axes(1, 2), pixels, reference_simplex(pixels, 10));
+    }
+  }
+}
+
 TEST_P(Endmember, ChoosesAlikeInEveryLayoutAndInterleave) {
   const Array values = mixed_cube({23, 29, 40}, DType::float32, 12);
   const Spectra pixels = spectra_of(values);

@@ -67,12 +67,6 @@ Array allocate_segments(Call& call, Segments& segments, bool has_offsets) {
   return memory;
 }
 
-template <class T>
-void upload(Call& call, const std::vector<T>& from, T* to) {
-  const int64_t bytes = std::ssize(from) * int64_t{sizeof(T)};
-  call.copy({from.data(), DType::uint8, {bytes}, {1}, Place::host()}, bytes_at(call, to, bytes));
-}
-
 Layout plan_segments(Call& call, const Pattern& pattern, int64_t* ranks, int64_t longest_row) {
   constexpr int64_t most_entries = int64_t{1} << 34;  // Kernels count runs in 32 bits.
   if (pattern.entries > most_entries)
@@ -100,8 +94,8 @@ Layout plan_segments(Call& call, const Pattern& pattern, int64_t* ranks, int64_t
       std::all_of(facts.begin(), facts.end(), [](const TileFacts& each) { return each.is_narrow; }));
   std::vector<Tile> tiles(facts.size());
   std::transform(facts.begin(), facts.end(), tiles.begin(), [](const TileFacts& each) { return each.tile; });
-  upload(call, tiles, segments.tiles);
-  upload(call, cuts, segments.cuts);
+  upload(call, tiles.data(), segments.tiles, segments.tile_count);
+  upload(call, cuts.data(), segments.cuts, segments.cut_count);
   for_each_entry(call, pattern, EncodeEntries{pattern.starts, segments});
   if (segments.row_order.data != nullptr) for_each(call, pattern.rows, OrderRows{ranks, segments});
   return {segments, memory};

@@ -10,7 +10,7 @@ namespace rowcol::sparse {
 inline constexpr int warps = Segments::threads / gpu::warp_size;
 inline constexpr int empty_rows_in_block = 4 * Segments::threads;
 
-__device__ __forceinline__ int lane_index() { return gpu::thread_index() & (gpu::warp_size - 1); }
+using gpu::lane_index;
 
 /// Kept as words, which takes 16-bit offsets half the registers.
 template <class Index>

@@ -1,5 +1,6 @@
 #include "core/options.hpp"
 #include "ops/spectral/methods.hpp"
+#include "ops/spectral/steps.hpp"
 
 namespace rowcol {
 namespace spectral {
@@ -59,18 +60,13 @@ Endmembers deliver(const Scene& scene, const std::vector<Pixel>& found, const En
   const MutableView spectra =
       call.result({{count, cube.bands}, cube.dtype, options.out_spectra, "out_spectra"});
   const MutableView logs = call.result({{count}, DType::float64, options.out_log_volumes, "out_log_volumes"});
-  std::vector<int64_t> positions;
-  for (const Pixel& pixel : found) {
-    call.copy({cube.pixel(cube.slot_of(pixel.position)),
-               cube.dtype,
-               {1, cube.bands},
-               {0, cube.band_stride},
-               call.place()},
-              spectra.slice(0, std::ssize(positions), 1));
-    positions.push_back(pixel.position);
-  }
-  upload(call, positions, indices.as<int64_t>());
-  upload(call, log_volumes_of(found, scene.scale()), logs.as<double>());
+  const std::vector<double> volumes = log_volumes_of(found, scene.scale());
+  auto* const vertices = mailbox<WriteEndmembers::Vertex>(call, count);
+  for (int64_t i = 0; i < count; ++i) vertices[i] = {found[i].position, volumes[i]};
+  run_steps(call.gpu(), bytes_in(spectra), 8,
+            WriteEndmembers{cube, size_of(cube.dtype), vertices, indices.as<int64_t>(),
+                            static_cast<char*>(spectra.data), logs.as<double>()});
+  await_device(call);
   call.finish();
   return {call.take_result(0), call.take_result(1), call.take_result(2)};
 }

@@ -19,33 +19,38 @@ class Growth {
         found_(std::move(found)),
         reach_(scores_.best(0).score) {}
 
-  /// `next` is the pixel to add first.
-  std::vector<Pixel> complete(Pixel next) {
-    for (accept(std::move(next)); !is_complete();) {
+  /// `position` is of the pixel to add first.
+  std::vector<Pixel> complete(int64_t position) {
+    for (;;) {
+      const std::vector<Leader> leaders = best_leaders();
+      const std::vector<Pixel> candidates = gather(leaders, position);
+      accept(candidates.back());
+      if (is_complete()) return std::move(found_);
       Hull guessed = hull_;
-      const std::vector<Pixel> guesses = guess(guessed);
+      const std::vector<Pixel> guesses = guess(guessed, leaders, candidates);
       scores_.compute({.yield = Yield::descents,
                        .origin = hull_.origin(),
                        .directions = std::span(guessed.directions()).last(guesses.size() + 1),
                        .base = scores_.plane(level_)});
-      for (level_ = 0;; ++level_) {
-        const int64_t position = farthest();
-        const Pixel* const expected = level_ < std::ssize(guesses) ? &guesses[level_] : nullptr;
-        accept(expected != nullptr && expected->position == position ? *expected
-                                                                     : search_.scene.pixel(position));
-        if (is_complete() || expected == nullptr || expected->spectrum != found_.back().spectrum) break;
+      level_ = 0;
+      position = farthest();
+      for (const Pixel& expected : guesses) {
+        Pixel next = expected.position == position ? expected : search_.scene.pixel(position);
+        if (next.spectrum != expected.spectrum) break;
+        accept(std::move(next));
+        ++level_;
+        position = farthest();
       }
     }
-    return std::move(found_);
   }
 
+ private:
   int64_t farthest() {
     const double margin = reach_ * scores_.rounding(hull_.directions().size());
     if (scores_.best(level_).score + margin < flatness * reach_) search_.fail_as_flat(found_.size());
     return scores_.farthest_from(hull_, level_, margin);
   }
 
- private:
   bool is_complete() const { return std::ssize(found_) == search_.count; }
 
   void accept(Pixel pixel) {
@@ -57,24 +62,42 @@ class Growth {
     search_.report(found_.size());
   }
 
-  /// Grows `hull` on the tiles' best pixels alone. The current plane lacks only the hull's last direction.
-  std::vector<Pixel> guess(Hull& hull) const {
-    // The last vertex needs no pass after it.
-    const int64_t wanted = least<int64_t>(pass_directions, search_.count - std::ssize(found_)) - 1;
-    if (wanted == 0) return {};
-    std::vector<int64_t> positions;
-    std::vector<double> squares;
-    for (const Leader& leader : scores_.leaders(level_)) {
-      if (leader.position < 0) continue;
-      positions.push_back(leader.position);
-      squares.push_back(leader.score);
-    }
-    const std::vector<Pixel> candidates = search_.scene.gather(positions);
+  /// The last vertex needs no pass after it.
+  int64_t guesses_after(int64_t found) const {
+    return least<int64_t>(pass_directions, search_.count - found) - 1;
+  }
+
+  /// More candidates save a pass now and then, which pays only on a large cube.
+  std::vector<Leader> best_leaders() const {
+    if (guesses_after(std::ssize(found_) + 1) <= 0) return {};
+    std::vector<Leader> leaders;
+    std::ranges::copy_if(scores_.leaders(level_), std::back_inserter(leaders),
+                         [](const Leader& leader) { return leader.position >= 0; });
+    const int64_t count =
+        least(std::ssize(leaders), std::clamp<int64_t>(search_.scene.cube().pixels >> 15, 64, 128));
+    std::nth_element(leaders.begin(), leaders.begin() + count - 1, leaders.end(),
+                     [](const Leader& a, const Leader& b) { return a.score > b.score; });
+    leaders.resize(count);
+    return leaders;
+  }
+
+  std::vector<Pixel> gather(const std::vector<Leader>& leaders, int64_t last) const {
+    std::vector<int64_t> positions(leaders.size() + 1, last);
+    std::ranges::transform(leaders, positions.begin(), &Leader::position);
+    return search_.scene.gather(positions);
+  }
+
+  /// Grows `hull` on the candidates alone. The leaders' scores lack only the hull's last direction.
+  std::vector<Pixel> guess(Hull& hull, const std::vector<Leader>& leaders,
+                           const std::vector<Pixel>& candidates) const {
+    const int64_t wanted = guesses_after(std::ssize(found_));
+    std::vector<double> squares(leaders.size());
+    std::ranges::transform(leaders, squares.begin(), &Leader::score);
     std::vector<Pixel> guesses;
     while (std::ssize(guesses) < wanted) {
       const Spectrum& direction = hull.directions().back();
       const double offset = dot(hull.origin(), direction);
-      for (std::size_t i = 0; i < candidates.size(); ++i) {
+      for (std::size_t i = 0; i < squares.size(); ++i) {
         const double along = dot(candidates[i].spectrum, direction) - offset;
         squares[i] -= along * along;
       }
@@ -94,11 +117,11 @@ class Growth {
   int64_t level_ = 0;  ///< The plane of the distances from which the last vertex was chosen.
 };
 
-Pixel farthest_from_mean(const Search& search) {
+int64_t farthest_from_mean(const Search& search) {
   const Spectrum& mean = search.scene.mean();
-  Pixel pixel = search.farthest_from(mean);
+  const int64_t position = search.farthest_from(mean);
   // Beside a small spread, the mean's rounding would break ties.
-  if (dot(mean, mean) < 100 * search.scores.best(0).score) return pixel;
+  if (dot(mean, mean) < 100 * search.scores.best(0).score) return position;
   return search.farthest_from(search.scene.refined_mean());
 }
 
@@ -109,9 +132,9 @@ double Search::measure_from(Values point) const {
   return scores.best(0).score;
 }
 
-Pixel Search::farthest_from(Values point) const {
+int64_t Search::farthest_from(Values point) const {
   const double reach = measure_from(point);
-  return scene.pixel(scores.farthest_from(Hull(point), 0, reach * scores.rounding(0)));
+  return scores.farthest_from(Hull(point), 0, reach * scores.rounding(0));
 }
 
 void Search::fail_as_flat(std::size_t found) const {
@@ -122,21 +145,19 @@ void Search::fail_as_flat(std::size_t found) const {
 }
 
 std::vector<Pixel> grow_simplex(const Search& search) {
-  const Pixel first = search.first ? search.scene.pixel(*search.first) : farthest_from_mean(search);
+  const Pixel first = search.scene.pixel(search.first ? *search.first : farthest_from_mean(search));
   search.report(1);
   if (search.count == 1) return {first};
-  Pixel second = search.farthest_from(first.spectrum);
-  return Growth(search, first.spectrum, {first}).complete(std::move(second));
+  const int64_t second = search.farthest_from(first.spectrum);
+  return Growth(search, first.spectrum, {first}).complete(second);
 }
 
 std::vector<Pixel> generate_targets(const Search& search) {
   const Spectrum zeros = search.scene.zeros();
-  Pixel first = search.farthest_from(zeros);
-  if (search.first) {
-    first = search.scene.pixel(*search.first);
-    if (first.spectrum == zeros) fail(ErrorKind::value, "first is {}, a pixel of zeros", *search.first);
-  }
-  return Growth(search, zeros, {}).complete(std::move(first));
+  const int64_t brightest = search.farthest_from(zeros);
+  if (search.first && search.scene.pixel(*search.first).spectrum == zeros)
+    fail(ErrorKind::value, "first is {}, a pixel of zeros", *search.first);
+  return Growth(search, zeros, {}).complete(search.first.value_or(brightest));
 }
 
 }  // namespace rowcol::spectral

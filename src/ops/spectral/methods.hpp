@@ -22,7 +22,7 @@ struct Search {
 
   /// Leaves each pixel's squared distance from `point` in plane 0, and returns the largest.
   double measure_from(Values point) const;
-  Pixel farthest_from(Values point) const;
+  int64_t farthest_from(Values point) const;
   [[noreturn]] void fail_as_flat(std::size_t found) const;
 };
 

@@ -10,7 +10,7 @@ namespace rowcol::spectral {
 
 inline int64_t part_pixels(const Call& call, int64_t pixels, int64_t directions) {
   const int64_t products = call.gpu() == nullptr ? 1 << 20 : 1 << 24;
-  return least(pixels, round_up(ceil_div(products, directions), block_pixels));
+  return least(pixels, round_up(ceil_div(products, directions), 4 * pass_threads));
 }
 
 inline int64_t table_size(int64_t directions, const Cube& cube) {

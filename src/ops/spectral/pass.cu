@@ -1,166 +1,157 @@
-// A thread keeps the sums of four pixels, `pass_threads` slots apart, and adds their bands in rising order.
+// A quad of lanes reads four neighbouring pixels, and each lane finishes one of them. The bands come in
+// turns, through shared memory and one turn ahead of the arithmetic.
 
-#include "gpu/kernel.cuh"
-#include "ops/spectral/pass.hpp"
-#include "ops/spectral/plan.hpp"
+#include "ops/spectral/quad_sums.cuh"
 
 namespace rowcol::spectral {
 namespace {
 
-__device__ __forceinline__ int64_t index_of(int pixel) {
-  return int64_t{gpu::block_index()} * block_pixels + pixel * pass_threads + gpu::thread_index();
-}
+/// One turn's data. Each thread has pieces of its own, and all read the table.
+template <class T, Reading How>
+struct Stage {
+  static constexpr int steps = sizeof(T) == 8 ? 4 : 8;  ///< A lane's bands.
+  static constexpr int bands = steps * quad_size;
+  static constexpr int band_run = How == Reading::along_bands ? pack_length(sizeof(T)) : 1;
+  static constexpr int pixel_run = How == Reading::along_pixels ? pack_length(sizeof(T)) : 1;
+  using Piece = gpu::Pack<T, band_run * pixel_run>;
 
-/// Threads past the end read the last pixel again.
-__device__ __forceinline__ const char* address_of(const Pass& pass, int pixel) {
-  return pass.cube.pixel(pass.first + least(index_of(pixel), pass.count - 1));
-}
+  TableRow table[bands];
+  Piece pieces[steps / band_run][quad_size / pixel_run][pass_threads];
 
-/// The bits of the bands from `band` to the end of its word.
-__device__ __forceinline__ uint32_t used_from(const Cube& cube, int64_t band) {
-  return gpu::load_constant(cube.used + band / bands_in_word) >> (band % bands_in_word);
-}
+  static __device__ __forceinline__ int band_at(int step, int thread) {
+    return (step / band_run * quad_size + (thread & (quad_size - 1))) * band_run + step % band_run;
+  }
 
-template <int Sums>
-struct Totals {
-  double sums[thread_pixels][Sums] = {};
-  bool saw_ignored[thread_pixels] = {};
+  /// The thread whose pieces this one requests. Eight neighbouring lanes must ask for one line of memory, or
+  /// each of its sectors becomes a request.
+  static __device__ __forceinline__ int client() {
+    const int thread = gpu::thread_index();
+    return How == Reading::along_pixels ? (thread & ~31) + (thread & 7) * quad_size + (thread >> 3 & 3)
+                                        : thread;
+  }
 
-  /// `value_of(pixel)` may be anything if the band is not used.
-  template <class ValueOf>
-  __device__ __forceinline__ void add(const Pass& pass, int64_t band, bool is_used, const ValueOf& value_of) {
-    const double origin = gpu::load_constant(pass.origin + band);
-    double y[thread_pixels];
+  /// Where a thread's pieces lie, so that neither side has bank conflicts.
+  static __device__ __forceinline__ int slot_of(int thread) {
+    if constexpr (How != Reading::along_pixels) return thread;
+    return (thread & ~31) + (thread & 3) * 8 + (((thread >> 2) + 2 * thread) & 7);
+  }
+
+  /// `used` starts with the bit of band `first`. Bands past the cube's are unused, and so not read.
+  __device__ __forceinline__ void request_pixels(const char* const (&pixels)[quad_size], int64_t first,
+                                                 int64_t band_stride, uint32_t used) {
     ROWCOL_UNROLL
-    for (int pixel = 0; pixel < thread_pixels; ++pixel) {
-      const auto value = value_of(pixel);
-      saw_ignored[pixel] |= is_used && pass.cube.ignores(value);
-      y[pixel] = fma(static_cast<double>(is_used ? value : 0), pass.scale, -origin);
-      if constexpr (Sums == 1) sums[pixel][0] = fma(y[pixel], y[pixel], sums[pixel][0]);
-    }
-    if constexpr (Sums > 1) {
-      const auto* const pairs = reinterpret_cast<const gpu::Pack<double, 2>*>(pass.directions + band * Sums);
+    for (int step = 0; step < steps; step += band_run) {
+      const bool is_wanted = (used >> band_at(step, client()) & ((1U << band_run) - 1)) != 0;
+      const int64_t offset = is_wanted ? (first + band_at(step, client())) * band_stride : 0;
       ROWCOL_UNROLL
-      for (int pair = 0; pair < Sums / 2; ++pair) {
-        const auto weights = gpu::load_constant(pairs + pair);
-        ROWCOL_UNROLL
-        for (int i = 0; i < 2 * thread_pixels; ++i) {
-          double& sum = sums[i / 2][2 * pair + i % 2];
-          sum = fma(y[i / 2], weights.values[i % 2], sum);
+      for (int pixel = 0; pixel < quad_size; pixel += pixel_run) {
+        Piece& piece = pieces[step / band_run][pixel / pixel_run][slot_of(client())];
+        if constexpr (sizeof(Piece) >= 4) {
+          gpu::start_copy_or_zeros<sizeof(Piece)>(is_wanted, &piece, pixels[pixel] + offset);
+        } else {
+          piece = gpu::load_constant(reinterpret_cast<const Piece*>(pixels[pixel] + offset));
         }
       }
     }
   }
 
-  __device__ __forceinline__ void finish(const Pass& pass) {
+  __device__ __forceinline__ void request_table(const Pass& pass, int64_t first, bool has_directions) {
+    const int row = gpu::thread_index() / quad_size;
+    const int pair = 2 * place_in_quad();
+    if (row >= bands) return;
+    if (pair == 0) gpu::start_copy_to_shared<sizeof(double)>(&table[row].origin, pass.origin + first + row);
+    if (has_directions)
+      gpu::start_copy_to_shared(table[row].weights + pair,
+                                pass.directions + (first + row) * pass_directions + pair);
+  }
+
+  template <class Sums>
+  __device__ __forceinline__ void add_to(Sums& sums, const Pass& pass, uint32_t used) const {
     ROWCOL_UNROLL
-    for (int pixel = 0; pixel < thread_pixels; ++pixel) {
-      if (saw_ignored[pixel]) sums[pixel][0] = not_a_number();
-      if (index_of(pixel) < pass.count) pass.finish(index_of(pixel), sums[pixel]);
+    for (int run = 0; run < steps / band_run; ++run) {
+      Piece own[quad_size / pixel_run];
+      ROWCOL_UNROLL
+      for (int i = 0; i < quad_size / pixel_run; ++i)
+        own[i] = gpu::load_whole<Piece>(&pieces[run][i][slot_of(gpu::thread_index())]);
+      ROWCOL_UNROLL
+      for (int within = 0; within < band_run; ++within) {
+        const int band = band_at(run * band_run + within, gpu::thread_index());
+        const bool is_used = (used >> band & 1) != 0;
+        QuadValues y;
+        ROWCOL_UNROLL
+        for (int pixel = 0; pixel < quad_size; ++pixel) {
+          const T value = is_used ? own[pixel / pixel_run].values[within + pixel % pixel_run] : T{0};
+          y[pixel] = fma(static_cast<double>(value), pass.scale, -table[band].origin);
+          if (is_used && pass.cube.ignores(value)) y[pixel] = not_a_number();
+        }
+        sums.add(table[band], y);
+      }
     }
   }
 };
 
-/// For any strides. A warp's loads are gapless if the cube is planar.
-template <class T, int Sums>
-__global__ void __launch_bounds__(pass_threads, 3) read_directly(const __grid_constant__ Pass pass) {
-  constexpr int depth = sizeof(T) == 8 ? 4 : 8;
-  const char* next[thread_pixels];
+template <class T, Reading How, bool IsLength>
+__global__ void __launch_bounds__(pass_threads, 5) read_pixels(const __grid_constant__ Pass pass) {
+  using Turn = Stage<T, How>;
+  using Sums = std::conditional_t<IsLength, PlainSums<1>, ProductSums>;
+  auto* const stages = reinterpret_cast<Turn*>(gpu::shared_memory());
+  const Cube& cube = pass.cube;
+  const int64_t start = int64_t{gpu::block_index()} * pass_threads;
+  const char* pixels[quad_size];  // The first stands in for those past the end.
   ROWCOL_UNROLL
-  for (int pixel = 0; pixel < thread_pixels; ++pixel) next[pixel] = address_of(pass, pixel);
-  Totals<Sums> totals;
-  for (int64_t first = 0; first < pass.cube.bands; first += depth) {
-    const uint32_t used = used_from(pass.cube, first);
-    T values[depth][thread_pixels] = {};
-    ROWCOL_UNROLL
-    for (int step = 0; step < depth; ++step) {
-      ROWCOL_UNROLL
-      for (int pixel = 0; pixel < thread_pixels; ++pixel) {
-        if ((used >> step & 1) != 0)
-          values[step][pixel] = gpu::load_once(reinterpret_cast<const T*>(next[pixel]));
-        next[pixel] += pass.cube.band_stride;
-      }
-    }
-    ROWCOL_UNROLL
-    for (int step = 0; step < depth; ++step)
-      totals.add(pass, first + step, (used >> step & 1) != 0, [&](int pixel) { return values[step][pixel]; });
+  for (int pixel = 0; pixel < quad_size; ++pixel) {
+    const int64_t number = start + (Turn::client() & -quad_size) + pixel;
+    pixels[pixel] = cube.pixel(pass.first + (number < pass.count ? number : 0));
   }
-  totals.finish(pass);
-}
-
-/// Neighbouring threads copy neighbouring pieces of a pixel, from `offset` bytes into it.
-template <int Width>
-__device__ __forceinline__ void start_stage(char* stage, const char* const* addresses, int64_t offset,
-                                            int64_t pixel_bytes) {
-  constexpr int pieces = stage_row_bytes / Width;
-  const int within = gpu::thread_index() % pieces * Width;
-  if (offset + within >= pixel_bytes) return;
-  ROWCOL_UNROLL_BY(8)
-  for (int row = gpu::thread_index() / pieces; row < block_pixels; row += pass_threads / pieces)
-    gpu::start_copy_to_shared<Width>(stage + row * stage_pitch + within, addresses[row] + offset + within);
-}
-
-/// For pixels whose bands are neighbours: they come through shared memory, one stage ahead of the arithmetic.
-template <class T, int Sums>
-__global__ void __launch_bounds__(pass_threads, 2)
-    read_in_stages(const __grid_constant__ Pass pass, int width) {
-  constexpr int stage_bands = stage_row_bytes / static_cast<int>(sizeof(T));
-  constexpr int length = gpu::vector_length<T>;
-  char* const stages = gpu::shared_memory();
-  auto** const addresses = reinterpret_cast<const char**>(stages + 2 * stage_bytes);
-  for (int pixel = 0; pixel < thread_pixels; ++pixel)
-    addresses[pixel * pass_threads + gpu::thread_index()] = address_of(pass, pixel);
-  gpu::sync_block();
-
-  const auto start = [&](int64_t turn) {
-    char* const stage = stages + turn % 2 * stage_bytes;
-    const int64_t pixel_bytes = pass.cube.bands * int64_t{sizeof(T)};
-    if (width == 16) start_stage<16>(stage, addresses, turn * stage_row_bytes, pixel_bytes);
-    if (width == 8) start_stage<8>(stage, addresses, turn * stage_row_bytes, pixel_bytes);
-    if (width == 4) start_stage<4>(stage, addresses, turn * stage_row_bytes, pixel_bytes);
+  const auto used_in = [&](int64_t turn) {
+    const int64_t first = turn * Turn::bands;
+    return first < cube.bands ? gpu::load_constant(cube.used + first / bands_in_word) >> first % bands_in_word
+                              : 0;
   };
-  Totals<Sums> totals;
-  start(0);
-  for (int64_t turn = 0; turn * stage_bands < pass.cube.bands; ++turn) {
-    // This stage has arrived, and no thread still reads the other.
-    gpu::finish_copies_to_shared();
-    start(turn + 1);
-    const char* const own = stages + turn % 2 * stage_bytes + gpu::thread_index() * stage_pitch;
-    const uint32_t used = used_from(pass.cube, turn * stage_bands);
-    ROWCOL_KEEP_LOOP
-    for (int first = 0; first < stage_bands; first += length) {
-      gpu::Pack<T, length> packs[thread_pixels];
-      ROWCOL_UNROLL
-      for (int pixel = 0; pixel < thread_pixels; ++pixel) {
-        packs[pixel] = gpu::load_whole<gpu::Pack<T, length>>(own + pixel * pass_threads * stage_pitch +
-                                                             first * sizeof(T));
-      }
-      ROWCOL_UNROLL
-      for (int step = 0; step < length; ++step) {
-        totals.add(pass, turn * stage_bands + first + step, (used >> (first + step) & 1) != 0,
-                   [&](int pixel) { return packs[pixel].values[step]; });
-      }
+
+  Sums sums;
+  uint32_t used = 0;
+  uint32_t next_used = used_in(0);
+  ROWCOL_KEEP_LOOP
+  for (int64_t turn = 0;; ++turn) {
+    const uint32_t later_used = used_in(turn + 1);
+    const int64_t first = turn * Turn::bands;
+    if (first < cube.bands) {
+      stages[turn % 2].request_pixels(pixels, first, cube.band_stride, next_used);
+      stages[turn % 2].request_table(pass, first, !IsLength);
     }
+    if (turn > 0) stages[(turn - 1) % 2].add_to(sums, pass, used);
+    // This turn has arrived, and no thread still reads the one before.
+    gpu::finish_copies_to_shared();
+    if (first >= cube.bands) break;
+    used = next_used;
+    next_used = later_used;
   }
-  totals.finish(pass);
+  double totals[Sums::count];
+  sums.collect(totals);
+  if (const int64_t index = start + gpu::thread_index(); index < pass.count) pass.finish(index, totals);
 }
 
-template <class T, int Sums>
+template <class T, Reading How>
 void launch_pass(const gpu::Queue& queue, const Pass& pass) {
-  const int64_t blocks = ceil_div(pass.count, block_pixels);
-  if constexpr (has_staged_kernel(dtype_of<T>())) {
-    if (const int width = staging_width(pass.cube, queue.facts()); width > 0)
-      return gpu::launch(queue, read_in_stages<T, Sums>, {blocks, pass_threads, staging_bytes}, pass, width);
-  }
-  gpu::launch(queue, read_directly<T, Sums>, {blocks, pass_threads}, pass);
+  gpu::launch(queue, pass.yield == Yield::length ? read_pixels<T, How, true> : read_pixels<T, How, false>,
+              {ceil_div(pass.count, pass_threads), pass_threads,
+               greatest<int>(2 * sizeof(Stage<T, How>), collecting_bytes)},
+              pass);
 }
 
 }  // namespace
 
 void run_pass_on_gpu(const gpu::Queue& queue, const Pass& pass) {
   visit_real(pass.cube.dtype, [&]<class T>(Tag<T>) {
-    pass.yield == Yield::length ? launch_pass<T, 1>(queue, pass)
-                                : launch_pass<T, pass_directions>(queue, pass);
+    if constexpr (has_wide_kernels(dtype_of<T>())) {
+      const Reading reading = plan_reading(pass.cube, pass.first, pass.count);
+      if (reading == Reading::along_bands) return launch_pass<T, Reading::along_bands>(queue, pass);
+      if constexpr (pack_length(sizeof(T)) == quad_size) {
+        if (reading == Reading::along_pixels) return launch_pass<T, Reading::along_pixels>(queue, pass);
+      }
+    }
+    launch_pass<T, Reading::singly>(queue, pass);
   });
 }
 

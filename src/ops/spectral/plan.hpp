@@ -8,29 +8,27 @@
 namespace rowcol::spectral {
 
 inline constexpr int pass_threads = 128;
-/// A thread's pixels share each load of a direction.
-inline constexpr int thread_pixels = 4;
-inline constexpr int block_pixels = pass_threads * thread_pixels;
+inline constexpr int quad_size = 4;
 
-/// A stage holds this much of each pixel. The padding lets a warp read its pixels without bank conflicts.
-inline constexpr int stage_row_bytes = 64;
-inline constexpr int stage_pitch = stage_row_bytes + gpu::vector_bytes;
-inline constexpr int stage_bytes = block_pixels * stage_pitch;
-/// Two stages, and each pixel's address.
-inline constexpr int staging_bytes = 2 * stage_bytes + block_pixels * static_cast<int>(sizeof(void*));
+/// What one load of a pass brings: an element, or a pack of neighbours.
+enum class Reading { singly, along_bands, along_pixels };
 
-constexpr bool has_staged_kernel(DType dtype) {
+constexpr int pack_length(int64_t element_bytes) { return element_bytes == 8 ? 2 : 4; }
+
+constexpr bool has_wide_kernels(DType dtype) {
   return dtype == DType::uint16 || dtype == DType::int16 || dtype == DType::float32 ||
          dtype == DType::float64;
 }
 
-/// The bytes that each copy to shared memory moves; 0 if threads read their pixels straight from the cube.
-inline int staging_width(const Cube& cube, const gpu::Facts& facts) {
-  if (cube.is_planar() || cube.band_stride != size_of(cube.dtype)) return 0;
-  if (!has_staged_kernel(cube.dtype) || facts.shared_bytes() < staging_bytes) return 0;
-  const int64_t offsets = misalignment(cube.data, gpu::vector_bytes) | cube.line_stride | cube.pixel_stride |
-                          cube.bands * cube.band_stride;
-  return offsets % 16 == 0 ? 16 : offsets % 8 == 0 ? 8 : offsets % 4 == 0 ? 4 : 0;
+/// For `count` slots from `first` on.
+inline Reading plan_reading(const Cube& cube, int64_t first, int64_t count) {
+  const int64_t element = size_of(cube.dtype);
+  const int64_t pack = pack_length(element) * element;
+  if ((misalignment(cube.data, pack) | cube.line_stride) % pack != 0) return Reading::singly;
+  if (cube.band_stride == element && (cube.pixel_stride | cube.bands * element) % pack == 0)
+    return Reading::along_bands;
+  const bool has_whole_packs = (cube.band_stride | (cube.line_length | first | count) * element) % pack == 0;
+  return cube.pixel_stride == element && has_whole_packs ? Reading::along_pixels : Reading::singly;
 }
 
 /// A warp totals one share of the pixels: in one band if the cube is planar, else in a band for each lane.

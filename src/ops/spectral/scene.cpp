@@ -6,6 +6,11 @@
 #include "ops/spectral/steps.hpp"
 
 namespace rowcol::spectral {
+namespace {
+
+constexpr int64_t gathered_elements = 1 << 16;
+
+}  // namespace
 
 Scene::Scene(Call& call, const View& cube, const std::optional<View>& mask, std::vector<int64_t> used,
              std::optional<double> ignore_value)
@@ -17,8 +22,9 @@ Scene::Scene(Call& call, const View& cube, const std::optional<View>& mask, std:
   const auto* const origin = call.zeros({described.padded_bands()}, DType::float64).as<double>();
   frame_ = {described, 0, described.pixels, 1, origin, nullptr};
   kept_pixels_ = described.pixels;
-  positions_ = temporary<int64_t>(call, most_gathered);
-  rows_ = temporary<double>(call, least(most_gathered, described.pixels) * described.bands);
+  most_gathered_ = least(described.pixels, ceil_div(gathered_elements, described.bands));
+  positions_ = mailbox<int64_t>(call, most_gathered_);
+  rows_ = mailbox<double>(call, most_gathered_ * described.bands);
 
   if (mask) {
     run_steps(call.gpu(), described.pixels, 1,
@@ -63,20 +69,19 @@ void Scene::count_kept() {
 }
 
 std::vector<BandTotal> Scene::totals_of(const Frame& frame) const {
-  std::vector<BandTotal> totals(cube().bands);
+  auto* const totals = mailbox<BandTotal>(call_, cube().bands);
   if (call_.gpu() == nullptr) {
-    total_bands_on_cpu(frame, totals.data());
+    total_bands_on_cpu(frame, totals);
   } else if constexpr (gpu::is_built) {
-    auto* const placed = temporary<BandTotal>(call_, cube().bands);
-    total_bands_on_gpu(*call_.gpu(), frame, placed);
-    download(call_, placed, totals.data(), cube().bands);
+    total_bands_on_gpu(*call_.gpu(), frame, totals);
   }
-  return totals;
+  await_device(call_);
+  return {totals, totals + cube().bands};
 }
 
 Frame Scene::centred() const {
   auto* const origin = temporary<double>(call_, cube().bands);
-  upload(call_, mean_, origin);
+  upload(call_, mean_.data(), origin, cube().bands);
   return frame_around(origin);
 }
 
@@ -110,15 +115,15 @@ Frame Scene::frame_around(const double* origin) const {
 
 std::vector<Pixel> Scene::gather(const std::vector<int64_t>& positions) const {
   const int64_t bands = cube().bands;
-  std::vector<double> rows(std::ssize(positions) * bands);
-  upload(call_, positions, positions_);
-  run_steps(call_.gpu(), std::ssize(rows), 4, GatherPixels{cube(), scale(), positions_, rows_});
-  download(call_, rows_, rows.data(), std::ssize(rows));
   std::vector<Pixel> pixels;
   pixels.reserve(positions.size());
-  for (auto row = rows.begin(); const int64_t position : positions) {
-    pixels.push_back({position, {row, row + bands}});
-    row += bands;
+  for (int64_t first = 0; first < std::ssize(positions); first += most_gathered_) {
+    const int64_t count = least(most_gathered_, std::ssize(positions) - first);
+    std::copy_n(&positions[first], count, positions_);
+    run_steps(call_.gpu(), count * bands, 4, GatherPixels{cube(), scale(), positions_, rows_});
+    await_device(call_);
+    for (int64_t i = 0; i < count; ++i)
+      pixels.push_back({positions_[i], {rows_ + i * bands, rows_ + (i + 1) * bands}});
   }
   return pixels;
 }

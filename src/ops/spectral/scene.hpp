@@ -8,12 +8,6 @@
 
 namespace rowcol::spectral {
 
-template <class T>
-void upload(Call& call, const std::vector<T>& from, T* to) {
-  const int64_t bytes = std::ssize(from) * int64_t{sizeof(T)};
-  call.copy({from.data(), DType::uint8, {bytes}, {1}, Place::host()}, bytes_at(call, to, bytes));
-}
-
 struct Pixel {
   int64_t position;
   Spectrum spectrum;
@@ -41,7 +35,6 @@ class Scene {
   Frame frame_around(const double* origin) const;
   Frame centred() const;
 
-  static constexpr int64_t most_gathered = 512;
   std::vector<Pixel> gather(const std::vector<int64_t>& positions) const;
   Pixel pixel(int64_t position) const { return gather({position})[0]; }
 
@@ -58,6 +51,7 @@ class Scene {
   double* base_ = nullptr;
   int64_t kept_pixels_;
   Spectrum mean_;
+  int64_t most_gathered_;
   int64_t* positions_;
   double* rows_;
 };

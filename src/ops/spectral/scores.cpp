@@ -7,8 +7,12 @@
 namespace rowcol::spectral {
 namespace {
 
-constexpr int64_t most_tiles = Scene::most_gathered;
+constexpr int64_t most_tiles = 512;
 constexpr int64_t shortest_tile = 32;
+constexpr int64_t rivals_at_once = 512;
+
+/// The origin, then the directions.
+int64_t table_length(const Cube& cube) { return (pass_directions + 1) * cube.padded_bands(); }
 
 }  // namespace
 
@@ -17,21 +21,23 @@ Scores::Scores(const Scene& scene)
       tile_(round_up(ceil_div(scene.cube().pixels, most_tiles), shortest_tile)),
       tiles_(ceil_div(scene.cube().pixels, tile_)),
       planes_(temporary<double>(scene.call(), pass_directions * scene.cube().pixels)),
-      table_(temporary<double>(scene.call(), (pass_directions + 1) * scene.cube().padded_bands())),
-      placed_leaders_(temporary<Leader>(scene.call(), pass_directions * tiles_)),
-      leaders_(pass_directions * tiles_) {}
+      posted_table_(mailbox<double>(scene.call(), table_length(scene.cube()))),
+      table_(temporary<double>(scene.call(), table_length(scene.cube()))),
+      leaders_(mailbox<Leader>(scene.call(), pass_directions * tiles_)) {}
 
 void Scores::compute(const Request& request) {
   Call& call = scene_.call();
   const Cube& cube = scene_.cube();
   const int64_t padded = cube.padded_bands();
-  std::vector<double> table((pass_directions + 1) * padded);
-  std::copy(request.origin.begin(), request.origin.end(), table.begin());
+  const Dims length{table_length(cube)};
+  std::fill_n(posted_table_, length[0], 0);
+  std::copy(request.origin.begin(), request.origin.end(), posted_table_);
   for (int64_t index = 0; index < std::ssize(request.directions); ++index) {
     for (int64_t band = 0; band < cube.bands; ++band)
-      table[padded + table_entry(index, band, padded)] = request.directions[index][band];
+      posted_table_[padded + table_entry(index, band, padded)] = request.directions[index][band];
   }
-  upload(call, table, table_);
+  call.copy(row_major(call, posted_table_, DType::float64, length),
+            row_major(call, table_, DType::float64, length));
 
   const bool has_one_level = request.yield == Yield::length || request.yield == Yield::ratio;
   Pass pass{scene_.frame_around(table_), request.yield, table_ + padded,
@@ -40,20 +46,21 @@ void Scores::compute(const Request& request) {
   std::copy(request.offsets.begin(), request.offsets.end(), pass.offsets);
   run_pass(call.gpu(), pass);
 
-  const FindLeaders find{cube, planes_, tile_, tiles_, placed_leaders_};
+  const FindLeaders find{cube, planes_, tile_, tiles_, leaders_};
   const int64_t count = pass.levels * tiles_;
   if (call.gpu() == nullptr) {
     run_steps_on_cpu(count, tile_, find);
   } else if constexpr (gpu::is_built) {
     find_leaders_on_gpu(*call.gpu(), count, find);
   }
-  download(call, placed_leaders_, leaders_.data(), count);
-}
-
-Leader Scores::best(int64_t level) const {
-  Leader best = Leader::none();
-  for (const Leader& leader : leaders(level)) best = Leader::merged(best, leader);
-  return best;
+  await_device(call);
+  for (int level = 0; level < pass.levels; ++level) {
+    Leader best = Leader::none();
+    for (const Leader& leader : leaders(level)) {
+      if (leader.score >= best.runner_up) best = Leader::merged(best, leader);
+    }
+    best_.at(level) = best;
+  }
 }
 
 double Scores::rounding(std::size_t directions) const {
@@ -91,8 +98,8 @@ int64_t Scores::choose(int64_t level, double margin, const std::function<double(
 
   std::sort(positions.begin(), positions.end());
   std::vector<double> scores(positions.size());
-  for (int64_t first = 0; first < std::ssize(positions); first += Scene::most_gathered) {
-    const int64_t last = least(first + Scene::most_gathered, std::ssize(positions));
+  for (int64_t first = 0; first < std::ssize(positions); first += rivals_at_once) {
+    const int64_t last = least(first + rivals_at_once, std::ssize(positions));
     const std::vector<Pixel> pixels = scene_.gather({positions.begin() + first, positions.begin() + last});
     parallel_ranges(last - first, 32, [&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) scores[first + i] = direct(pixels[i].spectrum);

@@ -2,6 +2,7 @@
 
 // Planes with a score for each pixel, on the working device, and the choice of the best pixel in one.
 
+#include <array>
 #include <functional>
 
 #include "ops/spectral/leaders.hpp"
@@ -28,9 +29,9 @@ class Scores {
   void compute(const Request& request);
   const double* plane(int64_t level) const { return planes_ + level * scene_.cube().pixels; }
   std::span<const Leader> leaders(int64_t level) const {
-    return {&leaders_[level * tiles_], std::size_t(tiles_)};
+    return {leaders_ + level * tiles_, std::size_t(tiles_)};
   }
-  Leader best(int64_t level) const;
+  const Leader& best(int64_t level) const { return best_[level]; }
 
   /// The most that rounding moves a squared distance, as a share of the squared length that it started from.
   double rounding(std::size_t directions) const;
@@ -47,10 +48,11 @@ class Scores {
   int64_t tile_;
   int64_t tiles_;
   double* planes_;
+  double* posted_table_;
   double* table_;
-  Leader* placed_leaders_;
+  Leader* leaders_;
   uint8_t* marks_ = nullptr;
-  std::vector<Leader> leaders_;
+  std::array<Leader, pass_directions> best_{};
 };
 
 }  // namespace rowcol::spectral

@@ -20,6 +20,7 @@ void run_steps_on_gpu(const gpu::Queue& queue, int64_t count, const Step& step) 
 template void run_steps_on_gpu(const gpu::Queue&, int64_t, const WriteWords&);
 template void run_steps_on_gpu(const gpu::Queue&, int64_t, const ReadMask&);
 template void run_steps_on_gpu(const gpu::Queue&, int64_t, const GatherPixels&);
+template void run_steps_on_gpu(const gpu::Queue&, int64_t, const WriteEndmembers&);
 template void run_steps_on_gpu(const gpu::Queue&, int64_t, const WriteFrame&);
 template void run_steps_on_gpu(const gpu::Queue&, int64_t, const MarkRivals&);
 template void run_steps_on_gpu(const gpu::Queue&, int64_t, const ListDirections&);

@@ -64,6 +64,31 @@ struct GatherPixels {
   }
 };
 
+/// Writes the results of a search; the index runs over the spectra's bytes.
+struct WriteEndmembers {
+  struct Vertex {
+    int64_t position;
+    double log_volume;
+  };
+
+  Cube cube;
+  int64_t element_bytes;
+  const Vertex* vertices;
+  int64_t* indices;
+  char* spectra;
+  double* log_volumes;
+
+  ROWCOL_SHARED void operator()(int64_t index) const {
+    const int64_t number = index / (cube.bands * element_bytes);
+    const int64_t byte = index % (cube.bands * element_bytes);
+    const char* const pixel = cube.pixel(cube.slot_of(vertices[number].position));
+    spectra[index] = pixel[byte / element_bytes * cube.band_stride + byte % element_bytes];
+    if (byte > 0) return;
+    indices[number] = vertices[number].position;
+    log_volumes[number] = vertices[number].log_volume;
+  }
+};
+
 /// `write_frame_on_cpu`, element by element.
 struct WriteFrame {
   Frame frame;

@@ -16,10 +16,24 @@ __device__ __forceinline__ BandTotal total_of(const Frame& frame, int64_t band, 
   constexpr int depth = 8;
   const Cube& cube = frame.cube;
   const double origin = frame.origin[band];
+  const int64_t stride = step * cube.pixel_stride;
   BandTotal total{};
+  const auto add = [&](T value) {
+    const double y =
+        cube.ignores(value) ? not_a_number() : fma(static_cast<double>(value), frame.scale, -origin);
+    total = total + BandTotal{y, fabs(y)};
+  };
   while (slot < last) {
     const int64_t line_end = least(last, (slot / cube.line_length + 1) * cube.line_length);
     const char* next = cube.pixel(slot) + band * cube.band_stride;
+    for (; frame.base == nullptr && slot + (depth - 1) * step < line_end; slot += depth * step) {
+      T values[depth];
+      ROWCOL_UNROLL
+      for (int i = 0; i < depth; ++i, next += stride)
+        values[i] = gpu::load_once(reinterpret_cast<const T*>(next));
+      ROWCOL_UNROLL
+      for (const T value : values) add(value);
+    }
     while (slot < line_end) {
       T values[depth] = {};
       bool counts[depth];
@@ -28,14 +42,11 @@ __device__ __forceinline__ BandTotal total_of(const Frame& frame, int64_t band, 
         if (slot < line_end) values[i] = gpu::load_once(reinterpret_cast<const T*>(next));
         counts[i] = slot < line_end && frame.keeps(slot);
         slot += slot < line_end ? step : 0;
-        next += step * cube.pixel_stride;
+        next += stride;
       }
       ROWCOL_UNROLL
       for (int i = 0; i < depth; ++i) {
-        const double value = cube.ignores(values[i])
-                                 ? not_a_number()
-                                 : fma(static_cast<double>(values[i]), frame.scale, -origin);
-        if (counts[i]) total = total + BandTotal{value, fabs(value)};
+        if (counts[i]) add(values[i]);
       }
     }
   }

@@ -6,6 +6,8 @@
 
 namespace rowcol::spectral {
 
+using gpu::lane_index;
+
 inline constexpr int block_warps = 4;
 
 inline gpu::Grid grid_of_warps(int64_t warps) {
@@ -15,7 +17,5 @@ inline gpu::Grid grid_of_warps(int64_t warps) {
 __device__ __forceinline__ int64_t warp_index() {
   return int64_t{gpu::block_index()} * block_warps + gpu::thread_index() / gpu::warp_size;
 }
-
-__device__ __forceinline__ int lane_index() { return gpu::thread_index() % gpu::warp_size; }
 
 }  // namespace rowcol::spectral
