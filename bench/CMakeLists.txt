@@ -5,3 +5,6 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 add_executable(rowcol_bench ${sources})
 target_link_libraries(rowcol_bench PRIVATE rowcol::io fmt::fmt CUDA::cudart_static CUDA::cublas CUDA::cusparse)
+
+add_executable(plain_cublas plain_cublas.cpp)
+target_link_libraries(plain_cublas PRIVATE CUDA::cudart_static CUDA::cublas)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from results import Result, read_results
 
+SMALL_JOB_SECONDS = 5e-3
+
 
 def duration(seconds: float) -> str:
     return (
@@ -76,6 +78,22 @@ def sparse_table(results: list[Result]) -> str:
     return f"{markdown(header, rows)}\n\nThe geometric mean of the speed-ups is {mean:.2f}."
 
 
+def auto_table(results: list[Result]) -> str:
+    """The worst ratio of "auto" to the faster device, for jobs that are worth starting a GPU and for all."""
+
+    def worst(sizes: list[Result]) -> str:
+        result = min(sizes, key=lambda result: result.speedup, default=None)
+        return f"{1 / result.speedup:.2f} at {result.name}" if result else ""
+
+    rows = []
+    for group in dict.fromkeys(result.group for result in results):
+        sizes = [result for result in results if result.group == group]
+        on_gpu = [result.name for result in sizes if result.algorithm != "cpu"]
+        large = [result for result in sizes if result.peers["cpu"] >= SMALL_JOB_SECONDS]
+        rows.append([group, sizes[-1].name, on_gpu[0] if on_gpu else "never", worst(large), worst(sizes)])
+    return markdown(["Operation", "Up to", "On the GPU from", "Worst from 5 ms on", "Worst of all"], rows)
+
+
 def group_table(results: list[Result]) -> str:
     rows = []
     for suite, group in dict.fromkeys((result.suite, result.group) for result in results):
@@ -109,6 +127,10 @@ TABLES = {
     "large matrices": (case_table, select("gpu linalg", "large")),
     "eigenvalues": (case_table, select("gpu linalg", "eigenvalues")),
     "spectral": (case_table, select("gpu spectral")),
+    "host data": (case_table, select("host data", "peers")),
+    "memory limit": (case_table, select("host data", "limit")),
+    "command": (case_table, select("command")),
+    "auto": (auto_table, select("auto")),
     "errors": (error_table, select("accuracy")),
     "high accuracy": (case_table, select("native", "high accuracy")),
     "exact sums": (case_table, select("native", "exact sums")),

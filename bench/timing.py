@@ -26,3 +26,15 @@ def in_turns(
     first = {name: seconds_of(work) for name, work in works.items()}
     second = {name: seconds_of(works[name]) for name in reversed(first)}
     return {name: (first[name] + second[name]) / 2 for name in works}
+
+
+def seconds_within(work: Callable[[], object], budget: float) -> float:
+    """Take the median of as many calls as fit the budget. A call that outlasts it is timed once more."""
+    start = time.perf_counter()
+    work()
+    times: list[float] = []
+    while not times or time.perf_counter() < start + budget:
+        before = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - before)
+    return statistics.median(times)

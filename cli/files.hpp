@@ -2,6 +2,8 @@
 
 // A command's input and output files. Every path here may be FILE:NAME, for a variable of a .mat file.
 
+#include <functional>
+
 #include "arguments.hpp"
 
 namespace rowcol::cli {
@@ -46,6 +48,9 @@ std::variant<Array, SparseMatrix> load_input_as_stored(const Arguments& argument
 void check_output(const std::string& path, SaveOptions options = {});
 /// Saves to a file, and says what was lost, and how to read it back if its format does not record that.
 void save_noting(const std::string& path, const View& result, SaveOptions options = {});
+/// Has `fill` write the mapped --output file, if the result is large and the format allows it.
+bool fill_large_output(const Arguments& arguments, const LoadOptions& result,
+                       const std::function<void(const Array&)>& fill, const Metadata* metadata);
 /// To --output, else to standard output.
 void write_result(const Arguments& arguments, const View& result, const Metadata* metadata = nullptr);
 /// Dense, unless --output is Matrix Market or .mat.

@@ -1,5 +1,5 @@
 #include "command.hpp"
-#include "files.hpp"
+#include "computed.hpp"
 #include "pairs.hpp"
 
 namespace rowcol::cli {
@@ -11,7 +11,7 @@ Command single_command(const char* name, const char* summary,
   return {
       name, summary, "a.npy", {"FILE"}, with_operation_options({}), [operation](const Arguments& arguments) {
         const Options options{.device = arguments.device()};
-        write_result(arguments, operation(load_input(arguments), options));
+        write_computed(arguments, options, operation);
       }};
 }
 
@@ -36,7 +36,7 @@ Command pair_command(const char* name, const char* summary, const PairNames& nam
 
 Command solving_command(const char* name, const char* summary, const char* example,
                         std::vector<std::string> inputs,
-                        Array (*solve_files)(const Arguments&, const SolveOptions&)) {
+                        void (*solve_files)(const Arguments&, const SolveOptions&)) {
   return {name,
           summary,
           example,
@@ -44,20 +44,21 @@ Command solving_command(const char* name, const char* summary, const char* examp
           with_operation_options({{"--no-check", "", "Give NaN for a singular matrix, and no error"}}),
           [solve_files](const Arguments& arguments) {
             const SolveOptions options{.check = !arguments.has("--no-check"), .device = arguments.device()};
-            write_result(arguments, solve_files(arguments, options));
+            solve_files(arguments, options);
           }};
 }
 
-Array invert_file(const Arguments& arguments, const SolveOptions& options) {
-  return inv(load_input(arguments), options);
+void invert_file(const Arguments& arguments, const SolveOptions& options) {
+  write_computed(arguments, options, inv);
 }
 
-Array solve_files(const Arguments& arguments, const SolveOptions& options) {
+void solve_files(const Arguments& arguments, const SolveOptions& options) {
   const Array a = load_input(arguments, 0);
-  return solve(a, load_input(arguments, 1), options);
+  const Array b = load_input(arguments, 1);
+  write_computed(arguments, options, [&](const auto& chosen) { return solve(a, b, chosen); });
 }
 
-Array solve_from_factor_files(const Arguments& arguments, const SolveOptions& options) {
+void solve_from_factor_files(const Arguments& arguments, const SolveOptions& options) {
   const Array packed = load_input(arguments, 0);
   LoadOptions of_pivots = describe_input(arguments, 1);
   // --dtype, given once, describes the matrices.
@@ -72,7 +73,8 @@ Array solve_from_factor_files(const Arguments& arguments, const SolveOptions& op
     pivots.shape = {stored.size()};
     pivots.strides = {stored.strides[stored.shape[0] == 1 ? 1 : 0]};
   }
-  return lu_solve(packed, pivots, load_input(arguments, 2), options);
+  const Array b = load_input(arguments, 2);
+  write_computed(arguments, options, [&](const auto& chosen) { return lu_solve(packed, pivots, b, chosen); });
 }
 
 }  // namespace

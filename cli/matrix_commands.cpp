@@ -22,7 +22,7 @@ void run_matmul(const Arguments& arguments) {
 
 void run_transpose(const Arguments& arguments) {
   const TransposeOptions options{.conjugate = arguments.has("--conjugate"), .device = arguments.device()};
-  write_result(arguments, transpose(load_input(arguments), options));
+  write_computed(arguments, options, transpose);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "command.hpp"
-#include "files.hpp"
+#include "computed.hpp"
 #include "pairs.hpp"
 
 namespace rowcol::cli {
@@ -32,7 +32,7 @@ Command sum_command(const char* name, const char* summary,
         const SumOptions options{.axis = arguments.get("--axis", parse_integer<int>),
                                  .accuracy = arguments.accuracy(),
                                  .device = arguments.device()};
-        write_result(arguments, operation(load_input(arguments), options));
+        write_computed(arguments, options, operation);
       }};
 }
 
@@ -45,7 +45,7 @@ Command extremum_command(const char* name, const char* summary,
           with_operation_options(extremum_options()),
           [operation](const Arguments& arguments) {
             const ExtremumOptions options = read_extremum_options(arguments);
-            write_result(arguments, operation(load_input(arguments), options));
+            write_computed(arguments, options, operation);
           }};
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "command.hpp"
-#include "files.hpp"
+#include "computed.hpp"
 #include "info.hpp"
 
 namespace rowcol::cli {
@@ -12,6 +12,14 @@ namespace {
 
 /// The library rounds such values to infinity, as NumPy does.
 void check_float32_range(const View& array) {
+  constexpr std::int64_t most_at_once = 1 << 22;
+  if (array.size() > most_at_once) {
+    const auto axis =
+        static_cast<int>(std::max_element(array.shape.begin(), array.shape.end()) - array.shape.begin());
+    const std::int64_t half = array.shape[axis] / 2;
+    check_float32_range(array.slice(axis, 0, half));
+    return check_float32_range(array.slice(axis, half, array.shape[axis] - half));
+  }
   const Array dense = copy(array);
   const auto* first = static_cast<const double*>(dense.data);
   const double* last = first + dense.size() * (is_complex(dense.dtype) ? 2 : 1);
@@ -21,20 +29,26 @@ void check_float32_range(const View& array) {
     throw Error(ErrorKind::value, fmt::format("convert: {} is out of float32's range", *huge));
 }
 
-Array converted(const Array& array, std::optional<DType> dtype) {
+CopyOptions checked_conversion(const Array& array, std::optional<DType> dtype) {
   const bool is_wide = array.dtype == DType::float64 || array.dtype == DType::complex128;
   if (is_wide && (dtype == DType::float32 || dtype == DType::complex64)) check_float32_range(array);
-  return dtype ? copy(array, {.dtype = dtype}) : array;
+  return {.dtype = dtype};
 }
 
 void run_convert(const Arguments& arguments) {
   const std::optional<DType> dtype = arguments.get("--to", parse_dtype);
   FileInfo info;
   const auto stored = load_input_as_stored(arguments, 0, &info);
-  if (const auto* array = std::get_if<Array>(&stored))
-    return write_result(arguments, converted(*array, dtype), &info.metadata);
+  if (const auto* array = std::get_if<Array>(&stored)) {
+    return write_computed(
+        arguments, checked_conversion(*array, dtype),
+        [&](const auto& options) { return copy(*array, options); }, &info.metadata);
+  }
   SparseMatrix matrix = std::get<SparseMatrix>(stored);
-  if (dtype) matrix = matrix.with_values(converted(matrix.to_csr().values, dtype));
+  if (dtype) {
+    const Array values = matrix.to_csr().values;
+    matrix = matrix.with_values(copy(values, checked_conversion(values, dtype)));
+  }
   write_result(arguments, matrix);
 }
 

@@ -1,12 +1,12 @@
 #include "command.hpp"
-#include "files.hpp"
+#include "computed.hpp"
 
 namespace rowcol::cli {
 namespace {
 
 void run_summed_area(const Arguments& arguments) {
   const SummedAreaOptions options{.device = arguments.device()};
-  write_result(arguments, summed_area(load_input(arguments), options));
+  write_computed(arguments, options, summed_area);
 }
 
 void run_rectangle_sums(const Arguments& arguments) {
@@ -26,7 +26,7 @@ void run_box_filter(const Arguments& arguments) {
   const Array image = load_input(files, 0);
   const Array mask = arguments.has("--mask") ? load_mask(files, 1) : Array();
   if (arguments.has("--mask")) options.mask = mask;
-  write_result(arguments, box_filter(image, options));
+  write_computed(arguments, options, [&](const auto& chosen) { return box_filter(image, chosen); });
 }
 
 void run_pool(const Arguments& arguments) {
@@ -37,7 +37,8 @@ void run_pool(const Arguments& arguments) {
       .dtype = arguments.get("--to", parse_dtype),
       .rounding = arguments.get("--rounding", parse_rounding).value_or(Rounding::truncate),
       .device = arguments.device()};
-  write_result(arguments, pool(load_input(arguments), size, options));
+  const Array image = load_input(arguments);
+  write_computed(arguments, options, [&](const auto& chosen) { return pool(image, size, chosen); });
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 set(ROWCOL_CUDA AUTO CACHE STRING "Build the GPU code: ON, OFF, or AUTO for wherever nvcc is found")
 set(ROWCOL_GPU_CODE "sm_90a;compute_75" CACHE STRING
     "Machine code (sm_XX) and PTX (compute_XX) to embed; the driver compiles PTX for any later GPU")
+option(ROWCOL_POSE_AS_OLDEST_GPU "For tests: take every GPU for the oldest that ROWCOL_GPU_CODE names" OFF)
 
 set(ROWCOL_HAS_CUDA 0)
 if(NOT ROWCOL_CUDA)

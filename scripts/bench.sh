@@ -5,7 +5,7 @@ set -euo pipefail
 bench=$(dirname "$0")/../bench
 results=$1
 shift
-(($# > 0)) || set -- native gpu gpu_windows gpu_linalg gpu_spectral accuracy \
+(($# > 0)) || set -- native gpu gpu_windows gpu_linalg gpu_spectral accuracy host_data command auto \
   cpu cpu_sparse cpu_windows cpu_linalg cpu_spectral
 
 for suite in "$@"; do

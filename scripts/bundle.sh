@@ -6,7 +6,7 @@ bundle=$2
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,python,scripts,tests,extension/nanobind}
 
-for program in rowcol rowcol_tests rowcol_bench c_classic_test c_interface_test check_product make_scene; do
+for program in rowcol rowcol_tests rowcol_bench plain_cublas c_classic_test c_interface_test check_product make_scene; do
   [[ ! -e $build/bin/$program ]] || cp "$build/bin/$program" "$bundle/bin"
 done
 cp -L "$build"/lib/librowcol*.so.0 "$bundle/lib"

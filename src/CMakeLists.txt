@@ -4,7 +4,7 @@ target_compile_definitions(rowcol_internal INTERFACE ROWCOL_HAS_CUDA=${ROWCOL_HA
 target_link_libraries(rowcol_internal INTERFACE fmt::fmt)
 
 # Everything that names no CUDA type. The tests also link it to an emulated GPU.
-add_library(rowcol_portable OBJECT)
+add_library(rowcol_portable OBJECT gpu/pipeline.cpp)
 target_link_libraries(rowcol_portable PUBLIC rowcol_internal PkgConfig::hwy TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 # Scalable vectors cannot be members of a struct; the others do not pay for their compile time.
 target_compile_definitions(rowcol_portable PRIVATE
@@ -37,13 +37,15 @@ rowcol_add_folder(ops/matmul/split)
 rowcol_add_folder(ops/reduce)
 rowcol_add_folder(ops/sparse)
 rowcol_add_folder(ops/spectral)
+rowcol_add_folder(ops/tiles)
 rowcol_add_folder(ops/window)
 rowcol_add_folder(ops/window/table)
 
 if(ROWCOL_HAS_CUDA)
   target_sources(rowcol PRIVATE gpu/cublas.cpp gpu/cusolver.cpp gpu/locate.cpp gpu/mailboxes.cpp gpu/pool.cpp gpu/queue.cpp
                                 gpu/sorting.cu gpu/staging.cpp gpu/survey.cpp)
-  set_source_files_properties(gpu/survey.cpp PROPERTIES COMPILE_DEFINITIONS ROWCOL_OLDEST_GPU=${ROWCOL_OLDEST_GPU})
+  set_source_files_properties(gpu/survey.cpp PROPERTIES COMPILE_DEFINITIONS
+    "ROWCOL_OLDEST_GPU=${ROWCOL_OLDEST_GPU};ROWCOL_POSE_AS_OLDEST_GPU=$<BOOL:${ROWCOL_POSE_AS_OLDEST_GPU}>")
   target_link_libraries(rowcol PRIVATE CUDA::cudart_static)
 else()
   target_sources(rowcol PRIVATE gpu/absent.cpp)

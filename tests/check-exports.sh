@@ -5,7 +5,7 @@ headers=$1
 shift
 
 exported=$(nm --dynamic --defined-only --demangle --just-symbols "$@" | grep -v -e ':$' -e '^$' |
-  sed -E 's/^(typeinfo name|typeinfo|vtable) for //; s/[[(].*//; s/^rowcol::([A-Za-z_]+).*/\1/' | sort -u)
+  sed -E 's/^(typeinfo name|typeinfo|vtable) for //; s/[[(].*//; s/^rowcol::(detail::)?([A-Za-z_]+).*/\2/' | sort -u)
 status=0
 for name in $exported; do
   grep -rqE "ROWCOL_API.*\b$name\b" "$headers" || { echo "exported but not public: $name"; status=1; }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "files.hpp"
+#include "computed.hpp"
 #include "info.hpp"
 #include "spectral/bands.hpp"
 #include "spectral/folder.hpp"
@@ -89,20 +89,23 @@ void run_unmix(const Arguments& arguments) {
     folder.emplace(arguments.all("--output")[0], with_option_files(arguments).inputs);
   const Findings findings = search.run(scene);
   print_summary(findings, scene);
-  const Array abundances = [&] {
+  const auto find_abundances = [&](UnmixOptions options) {
     ProgressLine line("unmixing");
-    return unmix(scene.cube, findings.library.spectra,
-                 scene.select(UnmixOptions{.constraint = constraint, .progress = line.listener()}));
-  }();
+    options.progress = line.listener();
+    return unmix(scene.cube, findings.library.spectra, options);
+  };
+  const UnmixOptions options = scene.select(UnmixOptions{.constraint = constraint});
   if (folder) {
+    const Array abundances = find_abundances(options);
     if (abundances.size() == 0)
       throw Error(ErrorKind::value, "unmix: the cube has no pixels to make maps of");
     return folder->fill({std::filesystem::path(arguments.inputs[0]).filename(), settings_of(arguments)},
                         findings, scene, abundances);
   }
   const Metadata metadata = abundance_metadata(findings, scene);
-  writes_envi(arguments) ? write_result(arguments, as_image(abundances), &metadata)
-                         : write_result(arguments, abundances);
+  if (writes_envi(arguments) && scene.cube.rank() == 2)
+    return write_result(arguments, as_image(find_abundances(options)), &metadata);
+  write_computed(arguments, options, find_abundances, writes_envi(arguments) ? &metadata : nullptr);
 }
 
 void run_spectral_angle(const Arguments& arguments) {
@@ -113,8 +116,10 @@ void run_spectral_angle(const Arguments& arguments) {
   if (!arguments.has("--keep-bad-bands"))
     drop_bad_bands(scene.used_bands, info.metadata.good_bands, arguments.inputs[1]);
   const Metadata map{.map_information = scene.metadata.map_information};
-  write_result(arguments, spectral_angle(scene.cube, other, scene.select(SpectralAngleOptions{})),
-               writes_envi(arguments) ? &map : nullptr);
+  write_computed(
+      arguments, scene.select(SpectralAngleOptions{}),
+      [&](const auto& options) { return spectral_angle(scene.cube, other, options); },
+      writes_envi(arguments) ? &map : nullptr);
 }
 
 }  // namespace

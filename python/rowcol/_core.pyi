@@ -74,6 +74,33 @@ inv: Callable[..., Array]
 solve: Callable[..., Array]
 eigvals: Callable[..., Array]
 
+# The steps for arrays in blocks; include/rowcol/detail/blocks.hpp describes them. Summaries are NumPy arrays.
+# A search is (count, method, seed, bands, ignore_value).
+_Search = tuple[int | None, str, int, list[int] | None, float | None]
+
+def exact_words(a: Array, axis: int | None, /) -> Array: ...
+def round_words(words: Array, dtype: str, divisor: int, /) -> Array: ...
+def summarize_cube(block: Array, search: _Search, mask: Array, device: str | None, /) -> Array: ...
+def merge_summaries(summaries: NDArray[Any], search: _Search, /) -> NDArray[Any]: ...
+def count_summarized(summary: NDArray[Any], search: _Search, /) -> int: ...
+def find_contenders(
+    pixels: Array,
+    summary: NDArray[Any],
+    search: _Search,
+    first: int | None,
+    mask: Array,
+    device: str | None,
+    /,
+) -> Array: ...
+def endmembers_among(
+    pixels: Array,
+    summary: NDArray[Any],
+    search: _Search,
+    first: int | None,
+    mask: Array,
+    device: str | None,
+    /,
+) -> tuple[Array, Array, Array]: ...
 def load(
     path: str | bytes, shape: Sequence[int] | None, dtype: str | None, variable: str, /
 ) -> tuple[NDArray[Any] | Sparse, list[str]]: ...

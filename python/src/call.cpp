@@ -19,6 +19,15 @@ std::string plain_text(nb::handle text) {
   return nb::repr(text).c_str();
 }
 
+std::optional<int> axis_of(const char* name, nb::handle axis) {
+  if (axis.is_none()) return std::nullopt;
+  if (PyIndex_Check(axis.ptr()) == 0) reject(ErrorKind::type, name, "axis must be one integer or None");
+  const Py_ssize_t value = PyNumber_AsSsize_t(axis.ptr(), nullptr);
+  if (PyErr_Occurred() != nullptr) nb::raise_python_error();
+  if (value != static_cast<int>(value)) reject(ErrorKind::value, name, "the axis is out of range");
+  return static_cast<int>(value);
+}
+
 std::complex<double> scalar_of(const char* name, const char* argument, nb::handle value) {
   const Py_complex number = PyComplex_AsCComplex(value.ptr());
   if (PyErr_Occurred() != nullptr) {
@@ -102,10 +111,16 @@ void* Call::allocate(void* context, DType dtype, const Dims& shape, Place /*plac
     result = pair[0];
     return reinterpret_cast<void*>(nb::cast<std::uintptr_t>(pair[1]));  // NOLINT(performance-no-int-to-ptr)
   } catch (const nb::python_error&) {
-    // The library would turn it into one of its own errors.
-    call.allocation_error_ = std::current_exception();
+    call.python_error_ = std::current_exception();
     throw Error(ErrorKind::memory, "no room for the result");
   }
+}
+
+void Call::check_signals(void* context) {
+  const nb::gil_scoped_acquire acquire;
+  if (PyErr_CheckSignals() == 0) return;
+  static_cast<Call*>(context)->python_error_ = std::make_exception_ptr(nb::python_error());
+  throw Error(ErrorKind::runtime, "interrupted");
 }
 
 nb::object Call::result_object(std::size_t position, const Array& array) {

@@ -10,6 +10,7 @@
 #include <exception>
 #include <initializer_list>
 
+#include "rowcol/detail/interrupt.hpp"
 #include "rowcol/rowcol.hpp"
 
 namespace rowcol::python {
@@ -46,18 +47,23 @@ class Call {
     try {
       const auto result = [&] {
         std::optional<nb::gil_scoped_release> release;
-        if (!is_brief()) release.emplace();
+        std::optional<detail::InterruptCheck> interrupt;
+        if (!is_brief()) {
+          release.emplace();
+          interrupt.emplace(check_signals, this);
+        }
         return operation();
       }();
       return finish(result);
     } catch (const Error&) {
-      if (allocation_error_) std::rethrow_exception(allocation_error_);
+      if (python_error_) std::rethrow_exception(python_error_);
       throw;
     }
   }
 
  private:
   static void* allocate(void* context, DType dtype, const Dims& shape, Place place);
+  static void check_signals(void* context);
   bool read_plain_arrays(std::initializer_list<nb::handle> inputs);
   void open_exchange(const char* name, std::initializer_list<nb::handle> inputs, nb::handle stream);
   /// Whether the work takes less time than handing over the GIL.
@@ -91,7 +97,7 @@ class Call {
   nb::object exchange_;
   bool may_be_brief_ = true;
   bool results_need_export_ = false;
-  std::exception_ptr allocation_error_;
+  std::exception_ptr python_error_;  ///< The library would turn it into one of its own.
 };
 
 /// An argument's errors name the operation, as the library's own do.
@@ -111,6 +117,7 @@ auto parse_text(const char* name, const char* argument, nb::handle value, Parse 
   }
 }
 
+std::optional<int> axis_of(const char* name, nb::handle axis);
 std::complex<double> scalar_of(const char* name, const char* argument, nb::handle value);
 
 inline bool is_true(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }
@@ -130,6 +137,7 @@ void bind_sparse(nb::module_& module);
 void bind_windows(nb::module_& module);
 void bind_linear_algebra(nb::module_& module);
 void bind_spectral(nb::module_& module);
+void bind_blocks(nb::module_& module);
 void bind_files(nb::module_& module);
 
 }  // namespace rowcol::python

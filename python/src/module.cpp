@@ -84,5 +84,6 @@ NB_MODULE(_core, module) {
   bind_windows(module);
   bind_linear_algebra(module);
   bind_spectral(module);
+  bind_blocks(module);
   bind_files(module);
 }

@@ -5,15 +5,6 @@ namespace {
 
 using nb::handle;
 
-std::optional<int> axis_of(const char* name, handle axis) {
-  if (axis.is_none()) return std::nullopt;
-  if (PyIndex_Check(axis.ptr()) == 0) reject(ErrorKind::type, name, "axis must be one integer or None");
-  const Py_ssize_t value = PyNumber_AsSsize_t(axis.ptr(), nullptr);
-  if (PyErr_Occurred() != nullptr) nb::raise_python_error();
-  if (value != static_cast<int>(value)) reject(ErrorKind::value, name, "the axis is out of range");
-  return static_cast<int>(value);
-}
-
 void bind_sum(nb::module_& module, const char* name, decltype(&sum) operation) {
   define(module, name, [=](handle a, handle axis, handle accuracy, handle out, handle device, handle stream) {
     Call call(name, {a}, out, device, stream);

@@ -1,16 +1,22 @@
 #include "core/host_memory.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
 #include "core/error.hpp"
 #include "core/portable.hpp"
+#include "core/threads.hpp"
 
 namespace rowcol {
+namespace {
+
+constexpr int64_t huge_page = int64_t{2} << 20;
+
+}  // namespace
 
 std::shared_ptr<void> allocate_host(int64_t bytes) {
-  constexpr int64_t huge_page = int64_t{2} << 20;
   const bool large = bytes >= 2 * huge_page;
   const int64_t alignment = large ? huge_page : 64;
   // Aligned by hand: unlike posix_memalign, malloc hands the block that was just freed to the next call.
@@ -22,6 +28,17 @@ std::shared_ptr<void> allocate_host(int64_t bytes) {
   // Huge pages make the first touch of a large result several times faster.
   if (large) madvise(aligned, static_cast<std::size_t>(bytes), MADV_HUGEPAGE);
   return {aligned, [block](void*) { std::free(block); }};
+}
+
+void touch_pages(void* memory, int64_t bytes) {
+  const int64_t page = sysconf(_SC_PAGESIZE);
+  // So large a block may be a mapped file, which would be written twice.
+  if (bytes < 2 * huge_page || bytes > sysconf(_SC_PHYS_PAGES) * page / 4) return;
+  const int64_t lead = misalignment(memory, huge_page);
+  parallel_ranges(lead + bytes, huge_page, [&](int64_t first, int64_t last) {
+    for (int64_t offset = greatest(first, lead); offset < last; offset += page)
+      static_cast<volatile char*>(memory)[offset - lead] = 0;
+  });
 }
 
 }  // namespace rowcol

@@ -8,4 +8,8 @@ namespace rowcol {
 /// Uninitialised host memory, aligned for any vector load. Never null.
 std::shared_ptr<void> allocate_host(std::int64_t bytes);
 
+/// Has the system provide new memory now, and destroys its contents. Each huge page goes to one thread:
+/// threads that first write to the same one would all clear a page for it.
+void touch_pages(void* memory, std::int64_t bytes);
+
 }  // namespace rowcol

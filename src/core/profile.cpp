@@ -1,7 +1,9 @@
 #include "core/profile.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/settings.hpp"
@@ -17,6 +19,7 @@ namespace {
 
 // Shared with the Profile, which another thread may destroy.
 thread_local std::vector<std::shared_ptr<Profile::State>> listeners;
+thread_local ReportCollector* collector = nullptr;
 
 }  // namespace
 
@@ -33,7 +36,19 @@ bool is_profiling() {
   return !listeners.empty() || settings().log;
 }
 
+ReportCollector::ReportCollector() : outer_(std::exchange(collector, this)) {}
+
+ReportCollector::~ReportCollector() { collector = outer_; }
+
+void ReportCollector::add(const CallReport& report) {
+  if (total_.algorithm.empty() || report.algorithm.find("replanned") != std::string::npos)
+    total_.algorithm = report.algorithm;
+  total_.kernel_seconds += report.kernel_seconds;
+  total_.peak_gpu_bytes = std::max(total_.peak_gpu_bytes, report.peak_gpu_bytes);
+}
+
 void publish(const CallReport& report) {
+  if (collector != nullptr) return collector->add(report);
   for (const auto& state : listeners) state->calls.push_back(report);
   if (settings().log) std::fputs(fmt::format("rowcol: {}\n", to_string(report)).c_str(), stderr);
 }

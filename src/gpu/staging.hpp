@@ -1,20 +1,24 @@
 #pragma once
 
 #include <array>
-#include <mutex>
+#include <condition_variable>
 
 #include "gpu/cuda.hpp"
 
 namespace rowcol::gpu {
 
-/// Moves pageable host memory over the link at close to pinned speed. Each of several threads owns a lane of
-/// two pinned buffers, and fills or drains one while the GPU works on the other.
+/// Moves pageable host memory over the link at close to pinned speed. Each of several threads borrows a lane
+/// of two pinned buffers, and fills or drains one while the GPU works on the other. Transfers that run at
+/// the same time share the lanes.
 class Staging {
  public:
+  /// Both may return before `stream` is done with the copy, unless they throw.
   void upload(const HostBlock& from, void* to, int gpu, cudaStream_t stream);
   void download(const void* from, const HostBlock& to, int gpu, cudaStream_t stream);
 
  private:
+  static constexpr int most_lanes = 16;
+
   struct Buffer {
     void* memory = nullptr;
     cudaEvent_t copied = nullptr;
@@ -24,12 +28,14 @@ class Staging {
   };
   using Lane = std::array<Buffer, 2>;
   class Chunks;
+  class LaneLoan;
 
   template <class Work>
-  void run_lanes(std::int64_t bytes, int gpu, Work work);
+  void run_lanes(std::int64_t bytes, int gpu, cudaStream_t stream, Work work);
 
-  std::mutex mutex_;  ///< One transfer at a time: it fills the link by itself.
-  std::array<Lane, 12> lanes_;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::vector<Lane> free_lanes_{most_lanes};
 };
 
 }  // namespace rowcol::gpu

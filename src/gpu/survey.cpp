@@ -47,8 +47,8 @@ Card examine(int index) {
 
   Card card{properties.name, {}, {}};
   Facts& facts = card.facts;
-  facts.major = properties.major;
-  facts.minor = properties.minor;
+  facts.major = ROWCOL_POSE_AS_OLDEST_GPU ? ROWCOL_OLDEST_GPU / 10 : properties.major;
+  facts.minor = ROWCOL_POSE_AS_OLDEST_GPU ? ROWCOL_OLDEST_GPU % 10 : properties.minor;
   facts.multiprocessors = properties.multiProcessorCount;
   facts.memory_bytes = static_cast<std::int64_t>(properties.totalGlobalMem);
   const int capability = 10 * facts.major + facts.minor;

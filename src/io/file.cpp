@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <string>
 #include <system_error>
@@ -56,6 +55,18 @@ fs::path link_target(fs::path path) {
   return path;
 }
 
+fs::path path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+/// Empty if `claim` fails for another reason than that the name is taken.
+template <class Claim>
+fs::path claim_name_beside(const fs::path& target, const Claim& claim) {
+  for (unsigned serial = 0;; ++serial) {
+    fs::path name = target.parent_path() / fmt::format(".rowcol-{}-{}.tmp", getpid(), serial);
+    if (claim(name.c_str())) return name;
+    if (errno != EEXIST) return {};
+  }
+}
+
 }  // namespace
 
 void fail_with_errno(std::string_view action) {
@@ -79,12 +90,16 @@ NewFile::NewFile(const fs::path& path) {
   if (exists && !S_ISREG(old.st_mode)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else if (exists ? access(path.c_str(), W_OK) == 0 : errno == ENOENT) {
-    static std::atomic<unsigned> serial{0};
     target_ = link_target(path);
-    do {
-      temporary_ = target_.parent_path() / fmt::format(".rowcol-{}-{}.tmp", getpid(), serial++);
-      descriptor_ = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-    } while (descriptor_ < 0 && errno == EEXIST);
+    const int mode = exists ? 0600 : 0666;
+    // A file without a name leaves nothing behind if the process is killed. Not every file system has them.
+    if (access("/proc/self/fd", X_OK) == 0)
+      descriptor_ = open((target_.parent_path() / ".").c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    if (descriptor_ < 0) {
+      temporary_ = claim_name_beside(target_, [&](const char* name) {
+        return (descriptor_ = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode)) >= 0;
+      });
+    }
     if (descriptor_ >= 0 && exists) {
       // Only root may give a file away; anyone else becomes the owner.
       [[maybe_unused]] const int changed = fchown(descriptor_, old.st_uid, old.st_gid);
@@ -116,13 +131,19 @@ FileBytes NewFile::map(std::int64_t size) {
 
 void NewFile::flush() {
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) fail_with_errno("cannot write it");
+  if (target_.empty() || !temporary_.empty()) return;
+  temporary_ = claim_name_beside(target_, [&](const char* name) {
+    return linkat(AT_FDCWD, path_of(descriptor_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+  });
+  if (temporary_.empty()) fail_with_errno("cannot put it in place");
 }
 
 void NewFile::commit() {
-  if (temporary_.empty()) return;
+  if (target_.empty()) return;
   flush();
   if (rename(temporary_.c_str(), target_.c_str()) != 0) fail_with_errno("cannot put it in place");
   temporary_.clear();
+  target_.clear();
 }
 
 MemoryFile::MemoryFile(std::span<const std::string_view> pieces)
@@ -137,6 +158,6 @@ MemoryFile::MemoryFile(std::span<const std::string_view> pieces)
 
 MemoryFile::~MemoryFile() { close(descriptor_); }
 
-fs::path MemoryFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+fs::path MemoryFile::path() const { return path_of(descriptor_); }
 
 }  // namespace rowcol::io

@@ -7,6 +7,7 @@
 #include "io/formats.hpp"
 #include "io/mat.hpp"
 #include "io/mtx.hpp"
+#include "rowcol/detail/fill_file.hpp"
 
 namespace rowcol {
 namespace {
@@ -39,6 +40,25 @@ void note_unheld_metadata(const SaveOptions& options) {
   }
   if (!names.empty())
     note_loss(options, fmt::format("only ENVI (.hdr) has a place for the {}", fmt::join(names, ", ")));
+}
+
+bool is_mappable(const Format& format) { return format.header != nullptr || format.is_envi(); }
+
+Array write_mapped(const fs::path& path, const Dims& shape, DType dtype, const SaveOptions& options,
+                   const std::function<void(const Array&)>& fill) {
+  const Format& format = writable_format_of(path, options);
+  name_of(dtype);
+  if (format.is_envi()) return write_envi(path, shape, dtype, options, fill);
+  note_unheld_metadata(options);
+  const std::int64_t bytes = bytes_needed(shape, dtype);
+  const std::string header = format.header(shape, dtype);
+  NewFile file(path);
+  file.write(header);
+  const FileBytes mapped = file.map(std::ssize(header) + bytes);
+  Array array = row_major_array(mapped.data + header.size(), shape, dtype, mapped.owner);
+  fill(array);
+  file.commit();
+  return array;
 }
 
 }  // namespace
@@ -121,24 +141,32 @@ Array create(const fs::path& path, const Dims& shape, DType dtype, const CreateO
     const CreateOptions chosen = with_defaults(given);
     const SaveOptions options{.notes = chosen.notes, .metadata = chosen.metadata};
     const Format& format = format_of(path);
-    if (format.header == nullptr && !format.is_envi()) {
+    if (!is_mappable(format)) {
       fail(ErrorKind::value, "{} cannot be mapped; use .npy, .bin or .hdr",
            format.is_mat()           ? "a .mat file"
            : format.image == nullptr ? "text"
                                      : "an image");
     }
-    writable_format_of(path, options);
-    name_of(dtype);
-    if (format.is_envi()) return write_envi(path, shape, dtype, options, [](const Array& /*zeros*/) {});
-    note_unheld_metadata(options);
-    const std::int64_t bytes = bytes_needed(shape, dtype);
-    const std::string header = format.header(shape, dtype);
-    NewFile file(path);
-    file.write(header);
-    const FileBytes mapped = file.map(std::ssize(header) + bytes);
-    file.commit();
-    return row_major_array(mapped.data + header.size(), shape, dtype, mapped.owner);
+    return write_mapped(path, shape, dtype, options, [](const Array& /*zeros*/) {});
   });
+}
+
+bool detail::fill_file(const fs::path& path, const Dims& shape, DType dtype,
+                       const std::function<void(const Array&)>& fill, const SaveOptions& options) {
+  bool is_filling = false;
+  try {
+    std::error_code ignored;
+    if (!is_mappable(format_of(path)) || fs::is_other(path, ignored)) return false;
+    write_mapped(path, shape, dtype, options, [&](const Array& room) {
+      is_filling = true;
+      fill(room);
+      is_filling = false;
+    });
+    return true;
+  } catch (const std::exception&) {
+    if (is_filling) throw;
+    throw current_error(subject("save", path));
+  }
 }
 
 void print(std::FILE* stream, const View& array, TextFormat format) {

@@ -1,8 +1,10 @@
 #include "ops/call.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.hpp"
+#include "core/host_memory.hpp"
 #include "core/options.hpp"
 #include "core/settings.hpp"
 
@@ -36,8 +38,44 @@ void Call::choose_device(const Arithmetic& arithmetic) {
     if (device_.kind != Device::Kind::cpu) place_ = home_;
   } else if (device_.kind == Device::Kind::gpu ||
              (device_.kind == Device::Kind::automatic && gpu_finishes_first(arithmetic))) {
-    place_ = Place::gpu(device_.gpu_index >= 0 ? device_.gpu_index : gpu::current_index());
-    workspace_.open_gpu(place_.gpu_index, stream_, true);
+    const int index = device_.gpu_index >= 0 ? device_.gpu_index : gpu::current_index();
+    try {
+      workspace_.open_gpu(index, stream_, true);
+      place_ = Place::gpu(index);
+    } catch (const Error& error) {
+      // Other programs may have left no room even for CUDA's context.
+      if (error.kind() != ErrorKind::memory || !may_fall_back_to_cpu()) throw;
+    }
+  }
+}
+
+void Call::allow_tiles() {
+  if (home_.is_gpu() || !place_.is_gpu()) return;
+  if (gpu()->bytes_taken() > 0) workspace_.open_gpu(place_.gpu_index, stream_, true);
+  place_ = home_;
+  is_tiled_ = true;
+}
+
+void Call::fall_back_to_cpu() {
+  workspace_ = Workspace();
+  place_ = home_;
+  remark_ = ", replanned for lack of GPU memory";
+}
+
+void Call::record_tiles(const CallReport& tiles, const std::string& remark) {
+  if (!profiling_) return;
+  const CallReport earlier = tiles_.value_or(CallReport());
+  CallReport& total = tiles_.emplace(tiles);
+  total.kernel_seconds += earlier.kernel_seconds;
+  total.transfer_seconds += earlier.transfer_seconds;
+  total.peak_gpu_bytes = greatest(total.peak_gpu_bytes, earlier.peak_gpu_bytes);
+  remark_ = remark;
+}
+
+void Call::touch_new_results() {
+  for (std::size_t i = 0; i < result_count_; ++i) {
+    Result& result = results_.at(i);
+    if (std::exchange(result.is_new, false)) touch_pages(result.array.data, bytes_in(result.array));
   }
 }
 
@@ -57,10 +95,12 @@ MutableView Call::result(const ResultSpec& spec) {
   result.array =
       spec.out ? Array(*spec.out, nullptr) : workspace_.new_array(spec.shape, spec.dtype, home_, allocator_);
   const View target = result.array;
+  result.is_new = !spec.out && !home_.is_gpu();
+  const auto is_writable = [&] {
+    return is_tiled_ || (spec.is_writable ? spec.is_writable(result.array) : is_row_major(target));
+  };
   const bool suits =
-      is_aligned(target) &&
-      (!spec.out || ((spec.is_writable ? spec.is_writable(result.array) : is_row_major(target)) &&
-                     !overlaps_an_input(target)));
+      (is_tiled_ || is_aligned(target)) && (!spec.out || (is_writable() && !overlaps_an_input(target)));
   if (place_ == home_ && suits) return result.array;
   const MutableView& stand_in = result.stand_in.emplace(workspace_.temporary(spec.shape, spec.dtype, place_));
   if (spec.reads_old_values) workspace_.copy(target, stand_in);
@@ -107,8 +147,20 @@ void Call::finish() {
   }
   if (!profiling_) return;
   const gpu::Queue* queue = workspace_.queue();
-  publish({operation_, place_.is_gpu() ? to_string(place_) : "cpu", algorithm_, now_seconds() - started_,
-           kernel_seconds_, workspace_.transfer_seconds(), queue == nullptr ? 0 : queue->bytes_taken()});
+  CallReport report{operation_,
+                    place_.is_gpu() ? to_string(place_) : "cpu",
+                    "nothing to do",
+                    0,
+                    kernel_seconds_,
+                    workspace_.transfer_seconds(),
+                    queue == nullptr ? 0 : queue->bytes_taken()};
+  if (is_tiled_) report.device = to_string(queue->place());
+  if (tiles_) report = *tiles_;
+  report.operation = operation_;
+  if (algorithm_ != nullptr) report.algorithm = algorithm_;
+  report.algorithm += remark_;
+  report.total_seconds = now_seconds() - started_;
+  publish(report);
 }
 
 }  // namespace rowcol

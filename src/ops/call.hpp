@@ -31,15 +31,33 @@ struct ResultSpec {
 /// What all operations share: checking operands, choosing the device, moving data, `out` and the report.
 ///
 /// An operation constructs it, then calls `choose_device`, `result`, `readable`, `run` and `finish`. Its
-/// kernels see only aligned views on their own device, and outputs that overlap nothing.
+/// kernels see only aligned views on their own device, and outputs that overlap nothing. If it can be cut up,
+/// it calls `allow_tiles` before `result`, and if it `is_tiled`, `run_in_tiles` in place of `readable` and
+/// `run`.
 class Call {
  public:
   template <class Options>
   Call(const char* operation, std::initializer_list<Operand> inputs, const Options& options)
       : Call(operation, inputs, options.device, options.stream, options.allocator) {}
 
-  /// Without `arithmetic`, "auto" keeps host data on the CPU, which reads it faster than the link does.
+  /// Without `arithmetic`, "auto" keeps host data on the CPU.
   void choose_device(const Arithmetic& arithmetic = {});
+
+  /// If host data was given to the GPU, this call keeps to the host from now on, and lets go of its GPU
+  /// memory.
+  void allow_tiles();
+  /// For results that the host will write.
+  void end_tiles() { is_tiled_ = false; }
+  bool is_tiled() const { return is_tiled_; }
+  /// For the tiles' kernels.
+  gpu::Queue& tile_queue() const { return *workspace_.queue(); }
+  bool may_fall_back_to_cpu() const { return device_.kind == Device::Kind::automatic; }
+  /// For host data that found no room on the GPU.
+  void fall_back_to_cpu();
+  /// Adds the work on tiles to the report. `remark` follows the algorithm.
+  void record_tiles(const CallReport& tiles, const std::string& remark);
+  /// `touch_pages` for the host results that the call allocated. They must not hold anything yet.
+  void touch_new_results();
 
   /// Null if the work runs on the CPU.
   gpu::Queue* gpu() const { return place_.is_gpu() ? workspace_.queue() : nullptr; }
@@ -79,6 +97,7 @@ class Call {
   struct Result {
     Array array;
     Out stand_in;  ///< Where the kernels write, if not into `array`.
+    bool is_new = false;
   };
 
   Call(const char* operation, std::initializer_list<Operand> inputs, Device device, Stream stream,
@@ -89,7 +108,7 @@ class Call {
   void stop_timer();
 
   const char* operation_;
-  const char* algorithm_ = "nothing to do";
+  const char* algorithm_ = nullptr;
   std::array<const View*, 3> inputs_{};  ///< Null where there are fewer.
   Device device_;
   Stream stream_;
@@ -103,6 +122,9 @@ class Call {
   bool timing_ = false;
   double started_ = profiling_ ? now_seconds() : 0;
   double kernel_seconds_ = 0;
+  bool is_tiled_ = false;
+  std::optional<CallReport> tiles_;
+  std::string remark_;
 };
 
 }  // namespace rowcol

@@ -9,10 +9,11 @@
 namespace rowcol {
 namespace {
 
-constexpr double thread_float64_flops = 40e9;
+// Measured on 16 Xeon cores with an H200; bench/auto.py checks the choices that follow.
+constexpr double thread_float64_flops = 35e9;
 constexpr double thread_bytes_per_second = 8e9;
 constexpr double staging_thread_bytes_per_second = 4e9;
-constexpr double link_bytes_per_second = 40e9;
+constexpr double link_bytes_per_second = 35e9;
 constexpr double gpu_call_seconds = 100e-6;
 constexpr double gpu_startup_seconds = 0.6;  // The context and cuBLAS's first product.
 constexpr double gpu_efficiency = 0.75;
@@ -26,18 +27,19 @@ void count_gpu_startup(bool enabled) { counts_startup = enabled; }
 
 double seconds_on_cpu(const Arithmetic& work, const Machine& machine) {
   const double flops = thread_float64_flops * (work.double_precision ? 1 : 2);
-  return std::max(work.flops / flops, work.bytes / thread_bytes_per_second) / machine.threads;
+  return std::max(work.flops / flops, work.bytes / thread_bytes_per_second) / machine.threads +
+         std::max(work.loop_seconds / machine.threads, work.cpu_chain_seconds);
 }
 
 double seconds_on_gpu(const Arithmetic& work, const Machine& machine, const gpu::Facts& facts) {
   const double link = std::min(link_bytes_per_second, staging_thread_bytes_per_second * machine.threads);
   const double flops = gpu_efficiency * (work.double_precision ? facts.float64_flops : facts.float32_flops);
   return (machine.counts_gpu_startup ? gpu_startup_seconds : gpu_call_seconds) + work.bytes / link +
-         work.flops / flops;
+         work.flops / flops + work.gpu_chain_seconds;
 }
 
 bool gpu_finishes_first(const Arithmetic& work) {
-  if (work.flops == 0) return false;
+  if (work.bytes == 0) return false;
   const Machine machine{thread_count(), counts_startup};
   const double on_cpu = seconds_on_cpu(work, machine);
   const gpu::Facts ideal{.float32_flops = 1e30, .float64_flops = 1e30};
@@ -45,9 +47,7 @@ bool gpu_finishes_first(const Arithmetic& work) {
   if (!gpu_available()) return false;
 
   const gpu::Facts& facts = gpu::survey().cards[static_cast<std::size_t>(gpu::current_index())].facts;
-  const int64_t limit = gpu::memory_limit();
-  const auto room = static_cast<double>(limit < 0 ? facts.memory_bytes : std::min(limit, facts.memory_bytes));
-  return work.bytes < 0.9 * room && seconds_on_gpu(work, machine, facts) < on_cpu &&
+  return seconds_on_gpu(work, machine, facts) < on_cpu &&
          (work.gpu_path_exists == nullptr || work.gpu_path_exists());
 }
 

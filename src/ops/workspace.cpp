@@ -31,6 +31,7 @@ std::optional<gpu::HostBlock> as_block(const View& view) {
 }  // namespace
 
 void Workspace::open_gpu(int index, Stream stream, bool host_data) {
+  queue_.reset();  // First, since a queue restores the thread's current GPU when it ends.
   queue_ = host_data && stream == nullptr ? gpu::open_private_queue(index) : gpu::open_queue(index, stream);
 }
 

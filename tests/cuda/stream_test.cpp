@@ -259,6 +259,19 @@ TEST_F(GpuStreams, ManagedMemoryIsTheGpusAndPinnedTheHosts) {
   cudaFreeHost(pinned);
 }
 
+TEST_F(GpuStreams, PinnedRowsWithGapsCrossTheLinkInPlace) {
+  void* pinned = nullptr;
+  ASSERT_EQ(cudaMallocHost(&pinned, 4 << 20), cudaSuccess);
+  const Array values = random_array({1024, 1024}, DType::float32);
+  const MutableView both = copy(values, {.out = MutableView(static_cast<float*>(pinned), {1024, 1024})});
+  const MutableView left = both.slice(0, 0, 500).slice(1, 0, 500);
+  const MutableView right = both.slice(0, 512, 500).slice(1, 524, 500);
+  transpose(left, {.out = right, .device = "gpu"});
+  EXPECT_TRUE(holds(right, numbers_of(left.swap_axes(0, 1))));
+  EXPECT_TRUE(holds(both.slice(1, 0, 524), numbers_of(values.slice(1, 0, 524))));
+  cudaFreeHost(pinned);
+}
+
 TEST_F(GpuStreams, AskingForMoreThanTheCardHasIsAnError) {
   EXPECT_TRUE(fails(ErrorKind::memory, "out of GPU memory",
                     [] { empty({int64_t{1} << 42}, DType::uint8, Place::gpu()); }));

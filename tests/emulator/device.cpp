@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
 #include "core/profile.hpp"
+#include "emulator/failures.hpp"
 #include "emulator/fault.hpp"
 #include "ops/linalg/vendor.hpp"
 #include "ops/matmul/gemm.hpp"
@@ -35,9 +36,19 @@ Extent allocation_around(const void* pointer) {
   return pointer < advance(begin, bytes) ? Extent{begin, advance(begin, bytes)} : Extent{};
 }
 
+bool is_sabotaged(gpu::Failures::Window& window) {
+  const int64_t number = window.seen++;
+  return number >= window.first && number - window.first < window.count;
+}
+
+void begin_transfer() {
+  if (is_sabotaged(gpu::failures.transfers)) fail(ErrorKind::runtime, "the GPU failed while copying");
+}
+
 std::shared_ptr<void> try_allocate(int64_t bytes, bool is_on_card = true) {
   const std::lock_guard lock(memory_mutex);
   const int64_t counted = is_on_card ? bytes : 0;
+  if (is_on_card && is_sabotaged(gpu::failures.allocations)) return nullptr;
   if (is_on_card && limit >= 0 && bytes_in_use + bytes > limit) return nullptr;
   const std::shared_ptr<void> memory = allocate_host(bytes);
   std::memset(memory.get(), 0xff, static_cast<std::size_t>(bytes));
@@ -77,11 +88,13 @@ class EmulatedQueue final : public gpu::Queue {
     std::memset(pointer, byte, static_cast<std::size_t>(bytes));
   }
   void upload(const gpu::HostBlock& from, void* to) override {
+    begin_transfer();
     from.for_each_piece(0, from.bytes(), [&](void* piece, int64_t offset, std::size_t bytes) {
       std::memcpy(advance(to, offset), piece, bytes);
     });
   }
   void download(const void* from, const gpu::HostBlock& to) override {
+    begin_transfer();
     to.for_each_piece(0, to.bytes(), [&](void* piece, int64_t offset, std::size_t bytes) {
       std::memcpy(piece, advance(from, offset), bytes);
     });
@@ -144,6 +157,11 @@ void sort_pairs(Queue& /*queue*/, Pairs& pairs, Pairs& spare, int64_t count, Bit
 }
 void sum_earlier(Queue& /*queue*/, int64_t* numbers, int64_t count) {
   sparse::sum_earlier_on_cpu(numbers, count);
+}
+
+int64_t live_allocations() {
+  const std::lock_guard lock(memory_mutex);
+  return std::ssize(allocations);
 }
 
 int current_index() { return 0; }

@@ -32,7 +32,7 @@ TEST(SplitProduct, KeepsSizesUnderTheLimitAndTheAnswer) {
 TEST(CostModel, SendsOnlyHeavyArithmeticToTheGpu) {
   const gpu::Facts card{.float32_flops = 60e12, .float64_flops = 30e12};
   const auto gpu_wins = [&](double m, double k, double n, Machine machine) {
-    const Arithmetic work{2 * m * k * n, true, 8 * (m * k + k * n + m * n)};
+    const Arithmetic work{8 * (m * k + k * n + m * n), 2 * m * k * n, true};
     return seconds_on_gpu(work, machine, card) < seconds_on_cpu(work, machine);
   };
   EXPECT_TRUE(gpu_wins(4096, 4096, 4096, {16, false}));

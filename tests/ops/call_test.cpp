@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "support/memory_limit.hpp"
 #include "support/targets.hpp"
 
 namespace rowcol::test {
@@ -143,16 +144,11 @@ TEST_F(GpuCalls, DataDecidesThePlace) {
 }
 
 TEST_F(GpuCalls, RunningOutOfMemoryHarmsNothing) {
-  const Array a = random_array({1000, 1000}, DType::float32);
-  const Placed out(a.shape, a.dtype, Layout::row_major, Place::host());
-  release_gpu_memory();
-  set_gpu_memory_limit(6 << 20);
-  EXPECT_TRUE(fails(ErrorKind::memory, "transpose: out of GPU memory",
-                    [&] { transpose(a, {.out = out.view(), .device = "gpu"}); }));
-  EXPECT_TRUE(std::isnan(out.view().at<float>(0, 0)));
-  for (int i = 0; i < 3; ++i)
-    EXPECT_TRUE(holds(max(a, {.device = "gpu"}), numbers_of(max(a, {.device = "cpu"}))));
-  set_gpu_memory_limit(-1);
+  const Array values = random_array({1000, 1000}, DType::float32);
+  const MemoryLimit limit(6 << 20);
+  const Array a = copy(values, {.place = Place::gpu()});
+  EXPECT_TRUE(fails(ErrorKind::memory, "transpose: out of GPU memory", [&] { transpose(a); }));
+  for (int i = 0; i < 3; ++i) EXPECT_TRUE(holds(max(a), numbers_of(max(values, {.device = "cpu"}))));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
+#include "core/layout.hpp"
 #include "core/options.hpp"
-#include "ops/call.hpp"
-#include "ops/copy/problem.hpp"
-#include "rowcol/transpose.hpp"
+#include "ops/workspace.hpp"
 
 namespace rowcol {
 namespace {
@@ -57,35 +56,6 @@ Array empty(const Dims& shape, DType dtype, Place place) {
 
 Array copy(const View& source, const CopyOptions& options) {
   return naming_errors("copy", [&] { return copy_array(source, with_defaults(options)); });
-}
-
-Array transpose(const View& a, const TransposeOptions& options) {
-  return naming_errors("transpose", [&] {
-    const TransposeOptions chosen = with_defaults(options);
-    Call call("transpose", {{&a, "a"}}, chosen);
-    if (a.rank() < 2) {
-      fail(ErrorKind::value, "it needs two axes or more, and the array has {} ({})", a.rank(),
-           to_string(a.shape));
-    }
-    const View swapped = a.swap_axes(a.rank() - 2, a.rank() - 1);
-    call.choose_device();
-    const MutableView result =
-        call.result({.shape = swapped.shape, .dtype = a.dtype, .out = chosen.out, .is_writable = is_aligned});
-    if (a.size() > 0) {
-      const CopyProblem problem =
-          describe_copy(call.readable(swapped), result, chosen.conjugate && is_complex(a.dtype));
-      call.run([&] {
-        if (call.gpu() == nullptr) {
-          copy_on_cpu(problem);
-        } else if constexpr (gpu::is_built) {
-          copy_on_gpu(*call.gpu(), problem);
-        }
-        return as_transposition(problem) ? "tiles" : "strided copy";
-      });
-    }
-    call.finish();
-    return call.take_result();
-  });
 }
 
 }  // namespace rowcol

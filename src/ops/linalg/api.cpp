@@ -3,7 +3,7 @@
 #include "core/options.hpp"
 #include "ops/linalg/line_steps.hpp"
 #include "ops/linalg/lines.hpp"
-#include "ops/linalg/shapes.hpp"
+#include "ops/linalg/tiled.hpp"
 #include "ops/linalg/vendor.hpp"
 #include "ops/scratch.hpp"
 #include "rowcol/linalg.hpp"
@@ -18,14 +18,20 @@ Problem problem_for(Job job, const MatrixShape& shape, DType dtype) {
       .job = job, .dtype = dtype, .rows = shape.rows, .n = shape.n, .results = count, .a = {.count = count}};
 }
 
-/// The CPU is done with small matrices before the link has carried them.
 void choose_device(Call& call, const Problem& problem, bool factors = true) {
-  if (greatest(problem.rows, problem.n) <= largest_small) return call.choose_device();
-  const auto n = static_cast<double>(least(problem.rows, problem.n));
-  const double entries = static_cast<double>(problem.a.count * problem.rows * problem.n);
+  const int64_t steps = least(problem.rows, problem.n);
+  const auto n = static_cast<double>(steps);
+  const auto entries = static_cast<double>(problem.a.count * problem.rows * problem.n);
   const double solved = static_cast<double>(problem.results) * static_cast<double>(problem.width) * n;
-  call.choose_device(vendor_arithmetic(problem.dtype, (factors ? entries * n * 2 / 3 : 0) + 2 * solved * n,
-                                       entries + 2 * solved));
+  const double operations = (factors ? entries * n * 2 / 3 : 0) + 2 * solved * n;
+  const double elements = entries + solved + (problem.job == Job::factor ? entries : 0);
+  Arithmetic work = vendor_arithmetic(problem.dtype, problem.a.count, steps, operations, elements,
+                                      factors ? Pace{8 * nanosecond, 3.5e-6} : Pace{});
+  if (greatest(problem.rows, problem.n) <= largest_small) {
+    work = {.bytes = work.bytes, .loop_seconds = (2.5 * elements + 0.05 * work.flops) * nanosecond};
+  }
+  call.choose_device(work);
+  call.allow_tiles();
 }
 
 /// Row-major on the working device.
@@ -68,16 +74,25 @@ void run_checked(Call& call, Problem problem, bool check, const MatrixShape& sha
   }
 }
 
-/// With `out_logs`, signs and logarithms.
-void find_determinants(Call& call, const View& a, const Out& out, const Out* out_logs) {
+/// Without logarithms, the signs are the determinants.
+SignsAndLogs find_determinants(const View& a, const SlogdetOptions& options, bool has_logs) {
+  Call call(has_logs ? "slogdet" : "det", {{&a, "a"}}, options);
   const MatrixShape shape(a, "a");
   Problem problem = problem_for(Job::determinant, shape, floating_type(a.dtype));
   choose_device(call, problem);
-  const MutableView values = call.result({shape.batch, problem.dtype, out});
-  problem.values = values.data;
-  if (out_logs != nullptr)
-    problem.logs = call.result({shape.batch, real_type(problem.dtype), *out_logs, "out_logs"}).data;
-  if (problem.results > 0) {
+  std::vector<MutableView> results{call.result({shape.batch, problem.dtype, options.out})};
+  if (has_logs)
+    results.push_back(call.result({shape.batch, real_type(problem.dtype), options.out_logs, "out_logs"}));
+  if (problem.results > 0 && call.is_tiled()) {
+    run_batch_in_tiles(call, shape.batch, {{a, shape.batch.size()}}, results,
+                       [&](const Tile& tile, const Dims&) {
+                         SlogdetOptions own = tile.options(options, tile.outputs[0]);
+                         own.out_logs = tile.outputs.back();
+                         find_determinants(tile.inputs[0], own, has_logs);
+                       });
+  } else if (problem.results > 0) {
+    problem.values = results[0].data;
+    problem.logs = has_logs ? results[1].data : nullptr;
     // An empty matrix has the determinant of [[1]].
     const uint8_t one = 1;
     const View ones = broadcast({&one, DType::uint8, {}, {}, Place::host()}, {}, shape.batch);
@@ -86,6 +101,54 @@ void find_determinants(Call& call, const View& a, const Out& out, const Out* out
     call.run([&] { return dispatch(call, problem); });
   }
   call.finish();
+  return {call.take_result(0), call.take_result(1)};
+}
+
+LuFactors factor(const View& a, const LuOptions& options) {
+  Call call("lu", {{&a, "a"}}, options);
+  const MatrixShape shape(a, "a", false);
+  Problem problem = problem_for(Job::factor, shape, floating_type(a.dtype));
+  choose_device(call, problem);
+  const MutableView packed = call.result({a.shape, problem.dtype, options.out});
+  const Dims steps = with_inner_axes(shape.batch, {least(shape.rows, shape.n)});
+  const MutableView pivots = call.result({steps, DType::int64, options.out_pivots, "out_pivots"});
+  if (a.size() > 0 && call.is_tiled()) {
+    run_batch_in_tiles(call, shape.batch, {{a, shape.batch.size()}}, {packed, pivots},
+                       [&](const Tile& tile, const Dims&) {
+                         LuOptions own = tile.options(options, tile.outputs[0]);
+                         own.out_pivots = tile.outputs[1];
+                         factor(tile.inputs[0], own);
+                       });
+  } else if (a.size() > 0) {
+    problem.values = packed.data;
+    problem.pivots = pivots.as<int64_t>();
+    problem.a.data = dense(call, a, problem.dtype);
+    call.run([&] { return dispatch(call, problem); });
+  }
+  call.finish();
+  return {call.take_result(0), call.take_result(1)};
+}
+
+Array invert(const View& a, const SolveOptions& options, const Dims& origin = {}) {
+  Call call("inv", {{&a, "a"}}, options);
+  MatrixShape shape(a, "a");
+  shape.origin = origin;
+  Problem problem = problem_for(Job::invert, shape, floating_type(a.dtype));
+  problem.width = shape.n;
+  choose_device(call, problem);
+  const MutableView inverses = call.result({a.shape, problem.dtype, options.out});
+  if (a.size() > 0 && call.is_tiled()) {
+    run_batch_in_tiles(call, shape.batch, {{a, shape.batch.size()}}, {inverses},
+                       [&](const Tile& tile, const Dims& first) {
+                         invert(tile.inputs[0], tile.options(options, tile.outputs[0]), first);
+                       });
+  } else if (a.size() > 0) {
+    problem.values = inverses.data;
+    problem.a.data = dense(call, a, problem.dtype);
+    run_checked(call, problem, options.check, shape, shape.batch);
+  }
+  call.finish();
+  return call.take_result();
 }
 
 void check_pivots(const View& pivots, const MatrixShape& shape) {
@@ -108,9 +171,14 @@ const int64_t* dense_pivots(Call& call, const View& pivots, const Spread& spread
 }
 
 /// With `pivots`, `a` holds factors.
-Array solve_systems(Call& call, const View& a, const View* pivots, const View& b,
-                    const SolveOptions& options) {
-  const MatrixShape shape(a, pivots == nullptr ? "a" : "the array of factors");
+Array solve_systems(const View& a, const View* pivots, const View& b, const SolveOptions& options,
+                    const Dims& origin = {}) {
+  const char* const role = pivots == nullptr ? "a" : "the array of factors";
+  Call call = pivots == nullptr
+                  ? Call("solve", {{&a, role}, {&b, "b"}}, options)
+                  : Call("lu_solve", {{&a, role}, {pivots, "the array of pivots"}, {&b, "b"}}, options);
+  MatrixShape shape(a, role);
+  shape.origin = origin;
   if (pivots != nullptr) check_pivots(*pivots, shape);
   const SystemShape system(shape, b);
   Problem problem = problem_for(Job::solve, shape, promote(floating_type(a.dtype), floating_type(b.dtype)));
@@ -120,7 +188,14 @@ Array solve_systems(Call& call, const View& a, const View* pivots, const View& b
   problem.width = system.width;
   choose_device(call, problem, pivots == nullptr);
   const MutableView x = call.result({system.result, problem.dtype, options.out});
-  if (x.size() > 0) {
+  if (x.size() > 0 && call.is_tiled()) {
+    std::vector<Batched> inputs{{a, shape.batch.size()}, {b, system.b_batch.size()}};
+    if (pivots != nullptr) inputs.push_back({*pivots, shape.batch.size()});
+    run_batch_in_tiles(call, system.batch, inputs, {x}, [&](const Tile& tile, const Dims& first) {
+      solve_systems(tile.inputs[0], pivots == nullptr ? nullptr : &tile.inputs[2], tile.inputs[1],
+                    tile.options(options, tile.outputs[0]), first);
+    });
+  } else if (x.size() > 0) {
     const Spread spread(shape.batch, system.batch);
     problem.values = x.data;
     const View turned = a.swap_axes(a.rank() - 2, a.rank() - 1);
@@ -141,75 +216,32 @@ Array solve_systems(Call& call, const View& a, const View* pivots, const View& b
 using namespace linalg;
 
 LuFactors lu(const View& a, const LuOptions& options) {
-  return naming_errors("lu", [&] {
-    const LuOptions chosen = with_defaults(options);
-    Call call("lu", {{&a, "a"}}, chosen);
-    const MatrixShape shape(a, "a", false);
-    Problem problem = problem_for(Job::factor, shape, floating_type(a.dtype));
-    choose_device(call, problem);
-    problem.values = call.result({a.shape, problem.dtype, chosen.out}).data;
-    const Dims steps = with_inner_axes(shape.batch, {least(shape.rows, shape.n)});
-    problem.pivots = call.result({steps, DType::int64, chosen.out_pivots, "out_pivots"}).as<int64_t>();
-    if (a.size() > 0) {
-      problem.a.data = dense(call, a, problem.dtype);
-      call.run([&] { return dispatch(call, problem); });
-    }
-    call.finish();
-    return LuFactors{call.take_result(0), call.take_result(1)};
-  });
+  return naming_errors("lu", [&] { return factor(a, with_defaults(options)); });
 }
 
 Array det(const View& a, const DetOptions& options) {
   return naming_errors("det", [&] {
     const DetOptions chosen = with_defaults(options);
-    Call call("det", {{&a, "a"}}, chosen);
-    find_determinants(call, a, chosen.out, nullptr);
-    return call.take_result();
+    const SlogdetOptions shared{
+        .out = chosen.out, .device = chosen.device, .stream = chosen.stream, .allocator = chosen.allocator};
+    return find_determinants(a, shared, false).signs;
   });
 }
 
 SignsAndLogs slogdet(const View& a, const SlogdetOptions& options) {
-  return naming_errors("slogdet", [&] {
-    const SlogdetOptions chosen = with_defaults(options);
-    Call call("slogdet", {{&a, "a"}}, chosen);
-    find_determinants(call, a, chosen.out, &chosen.out_logs);
-    return SignsAndLogs{call.take_result(0), call.take_result(1)};
-  });
+  return naming_errors("slogdet", [&] { return find_determinants(a, with_defaults(options), true); });
 }
 
 Array inv(const View& a, const SolveOptions& options) {
-  return naming_errors("inv", [&] {
-    const SolveOptions chosen = with_defaults(options);
-    Call call("inv", {{&a, "a"}}, chosen);
-    const MatrixShape shape(a, "a");
-    Problem problem = problem_for(Job::invert, shape, floating_type(a.dtype));
-    problem.width = shape.n;
-    choose_device(call, problem);
-    problem.values = call.result({a.shape, problem.dtype, chosen.out}).data;
-    if (a.size() > 0) {
-      problem.a.data = dense(call, a, problem.dtype);
-      run_checked(call, problem, chosen.check, shape, shape.batch);
-    }
-    call.finish();
-    return call.take_result();
-  });
+  return naming_errors("inv", [&] { return invert(a, with_defaults(options)); });
 }
 
 Array solve(const View& a, const View& b, const SolveOptions& options) {
-  return naming_errors("solve", [&] {
-    const SolveOptions chosen = with_defaults(options);
-    Call call("solve", {{&a, "a"}, {&b, "b"}}, chosen);
-    return solve_systems(call, a, nullptr, b, chosen);
-  });
+  return naming_errors("solve", [&] { return solve_systems(a, nullptr, b, with_defaults(options)); });
 }
 
 Array lu_solve(const View& packed, const View& pivots, const View& b, const SolveOptions& options) {
-  return naming_errors("lu_solve", [&] {
-    const SolveOptions chosen = with_defaults(options);
-    Call call("lu_solve", {{&packed, "the array of factors"}, {&pivots, "the array of pivots"}, {&b, "b"}},
-              chosen);
-    return solve_systems(call, packed, &pivots, b, chosen);
-  });
+  return naming_errors("lu_solve", [&] { return solve_systems(packed, &pivots, b, with_defaults(options)); });
 }
 
 }  // namespace rowcol

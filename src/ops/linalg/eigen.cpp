@@ -7,7 +7,7 @@
 #include "core/options.hpp"
 #include "ops/linalg/line_steps.hpp"
 #include "ops/linalg/lines.hpp"
-#include "ops/linalg/shapes.hpp"
+#include "ops/linalg/tiled.hpp"
 #include "ops/linalg/vendor.hpp"
 #include "rowcol/linalg.hpp"
 
@@ -98,10 +98,10 @@ class Eigenproblem {
 };
 
 /// `steps` is the number of operations in units of n^3.
-Arithmetic arithmetic_of(const View& a, const MatrixShape& shape, double steps) {
+Arithmetic arithmetic_of(const View& a, const MatrixShape& shape, double steps, Pace pace) {
   const auto entries = static_cast<double>(a.size());
-  return vendor_arithmetic(floating_type(a.dtype), steps * entries * static_cast<double>(shape.n),
-                           2 * entries);
+  return vendor_arithmetic(floating_type(a.dtype), count_of(shape.batch), shape.n,
+                           steps * entries * static_cast<double>(shape.n), 2 * entries, pace);
 }
 
 template <class Real>
@@ -114,14 +114,21 @@ void sort_each(Complex<Real>* values, int64_t count, int64_t n) {
   });
 }
 
-Array general_values(const View& a, const EigvalsOptions& options) {
+Array general_values(const View& a, const EigvalsOptions& options, const Dims& origin = {}) {
   Call call("eigvals", {{&a, "a"}}, options);
-  const MatrixShape shape(a, "a");
+  MatrixShape shape(a, "a");
+  shape.origin = origin;
   const bool suits_gpu = shape.n >= smallest_for_gpu_geev;
-  call.choose_device(suits_gpu ? arithmetic_of(a, shape, 25) : Arithmetic{});
+  call.choose_device(suits_gpu ? arithmetic_of(a, shape, 25, {300 * nanosecond, 150e-6}) : Arithmetic{});
+  call.allow_tiles();
   const DType dtype = complex_type(floating_type(a.dtype));
   const MutableView result = call.result({with_inner_axes(shape.batch, {shape.n}), dtype, options.out});
-  if (a.size() > 0) {
+  if (a.size() > 0 && call.is_tiled() && suits_gpu) {
+    run_batch_in_tiles(call, shape.batch, {{a, shape.batch.size()}}, {result},
+                       [&](const Tile& tile, const Dims& first) {
+                         general_values(tile.inputs[0], tile.options(options, tile.outputs[0]), first);
+                       });
+  } else if (a.size() > 0) {
     Place place = Place::host();
     if constexpr (gpu::is_built) {
       if (call.gpu() != nullptr && suits_gpu && has_gpu_geev()) place = call.place();
@@ -140,15 +147,24 @@ Array general_values(const View& a, const EigvalsOptions& options) {
   return call.take_result();
 }
 
-ValuesAndVectors hermitian_pairs(const View& a, const EighOptions& options) {
+ValuesAndVectors hermitian_pairs(const View& a, const EighOptions& options, const Dims& origin = {}) {
   Call call("eigh", {{&a, "a"}}, options);
-  const MatrixShape shape(a, "a");
-  call.choose_device(shape.n > largest_small ? arithmetic_of(a, shape, 10) : Arithmetic{});
+  MatrixShape shape(a, "a");
+  shape.origin = origin;
+  call.choose_device(arithmetic_of(a, shape, 10, {55 * nanosecond, 11e-6}));
+  call.allow_tiles();
   const DType dtype = floating_type(a.dtype);
   const MutableView values =
       call.result({with_inner_axes(shape.batch, {shape.n}), real_type(dtype), options.out});
   const MutableView vectors = call.result({a.shape, dtype, options.out_vectors, "out_vectors"});
-  if (a.size() > 0) {
+  if (a.size() > 0 && call.is_tiled()) {
+    run_batch_in_tiles(call, shape.batch, {{a, shape.batch.size()}}, {values, vectors},
+                       [&](const Tile& tile, const Dims& first) {
+                         EighOptions own = tile.options(options, tile.outputs[0]);
+                         own.out_vectors = tile.outputs[1];
+                         hermitian_pairs(tile.inputs[0], own, first);
+                       });
+  } else if (a.size() > 0) {
     Eigenproblem problem(call, a, shape, call.place());
     call.run([&] { return problem.solve(true, values); });
     call.copy(problem.matrices(), vectors);

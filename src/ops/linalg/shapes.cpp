@@ -42,7 +42,8 @@ std::string MatrixShape::name(int64_t position, const Dims& within) const {
   if (batch.size() == 0) return "the matrix";
   std::string place;
   for (int axis = within.size() - 1; axis >= within.size() - batch.size(); --axis) {
-    place = fmt::format("{}{}{}", position % within[axis], place.empty() ? "" : ", ", place);
+    const int64_t first = origin.size() == 0 ? 0 : origin[axis - within.size() + origin.size()];
+    place = fmt::format("{}{}{}", first + position % within[axis], place.empty() ? "" : ", ", place);
     position /= within[axis];
   }
   return fmt::format("the matrix at [{}]", place);

@@ -21,6 +21,7 @@ struct MatrixShape {
   Dims batch;
   std::int64_t rows;
   std::int64_t n;
+  Dims origin;  ///< If it is a tile, where that starts in the batch that the caller's operands broadcast to.
 
   /// "the matrix", or "the matrix at [2, 0]". `position` counts in `within`, to which the batch broadcasts.
   std::string name(std::int64_t position, const Dims& within) const;

@@ -80,10 +80,23 @@ inline const void* address_of_one(DType dtype) {
   return real_type(dtype) == DType::float32 ? static_cast<const void*>(&narrow) : &wide;
 }
 
+/// What a factorisation takes beyond its arithmetic, which on all but the largest matrices is most of its
+/// time.
+struct Pace {
+  double cpu_element_seconds;
+  double gpu_column_seconds;
+};
+
 /// For the choice of the device. `operations` are those for real matrices.
-inline Arithmetic vendor_arithmetic(DType dtype, double operations, double elements) {
-  Arithmetic work{operations * (is_complex(dtype) ? 4 : 1), real_type(dtype) == DType::float64,
-                  elements * static_cast<double>(size_of(dtype))};
+inline Arithmetic vendor_arithmetic(DType dtype, int64_t matrices, int64_t n, double operations,
+                                    double elements, Pace pace) {
+  Arithmetic work{elements * static_cast<double>(size_of(dtype)), operations * (is_complex(dtype) ? 4 : 1),
+                  real_type(dtype) == DType::float64, elements * pace.cpu_element_seconds};
+  const auto count = static_cast<double>(greatest<int64_t>(matrices, 1));
+  constexpr int64_t largest_batched = 256;
+  work.cpu_chain_seconds = work.loop_seconds / count;
+  work.gpu_chain_seconds =
+      pace.gpu_column_seconds * static_cast<double>(n) * (n > largest_batched ? count : 1);
   if constexpr (gpu::is_built) work.gpu_path_exists = has_gpu_vendor;
   return work;
 }

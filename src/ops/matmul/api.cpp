@@ -1,6 +1,7 @@
 #include "core/options.hpp"
 #include "ops/matmul/gemm.hpp"
 #include "ops/matmul/run.hpp"
+#include "ops/matmul/tiles.hpp"
 #include "ops/scalars.hpp"
 
 namespace rowcol {
@@ -50,30 +51,33 @@ MatmulAlgorithm parse_matmul_algorithm(std::string_view name) {
   return parse_choice<MatmulAlgorithm>("algorithm", name, {"auto", "vendor"});
 }
 
-Array matmul(const View& a, const View& b, const MatmulOptions& options) {
-  return naming_errors("matmul", [&] {
-    const MatmulOptions chosen = with_defaults(options);
-    Call call("matmul", {{&a, "a"}, {&b, "b"}}, chosen);
-    check_options(chosen);
-    const ProductShape shape(a, chosen.op_a, b, chosen.op_b);
-    const DType dtype = product_type(a, b, chosen);
-    const bool adds_to_out = chosen.beta != 0.0;
+Array multiply(const View& a, const View& b, const MatmulOptions& options) {
+  Call call("matmul", {{&a, "a"}, {&b, "b"}}, options);
+  check_options(options);
+  const ProductShape shape(a, options.op_a, b, options.op_b);
+  const DType dtype = product_type(a, b, options);
+  const bool adds_to_out = options.beta != 0.0;
 
-    call.choose_device(arithmetic_of(a, b, shape, dtype, chosen.accuracy));
-    const auto blas_can_write = [&](const MutableView& out) {
-      return as_operand(shape.matrices(out), false).has_value();
-    };
-    const MutableView c =
-        call.result({shape.result(), dtype, chosen.out, "out", blas_can_write, adds_to_out});
-    if (c.size() > 0) {
-      const bool reads_operands = chosen.alpha != 0.0;
-      const View left = reads_operands ? call.readable(a) : a;
-      const View right = reads_operands ? call.readable(b) : b;
-      call.run([&] { return run_product(call, shape, left, right, shape.matrices(c), chosen); });
-    }
-    call.finish();
-    return call.take_result();
-  });
+  call.choose_device(arithmetic_of(a, b, shape, dtype, options.accuracy));
+  call.allow_tiles();
+  const auto blas_can_write = [&](const MutableView& out) {
+    return as_operand(shape.matrices(out), false).has_value();
+  };
+  const MutableView c = call.result({shape.result(), dtype, options.out, "out", blas_can_write, adds_to_out});
+  if (c.size() > 0 && call.is_tiled()) {
+    multiply_in_tiles(call, shape, a, b, shape.matrices(c), options);
+  } else if (c.size() > 0) {
+    const bool reads_operands = options.alpha != 0.0;
+    const View left = reads_operands ? call.readable(a) : a;
+    const View right = reads_operands ? call.readable(b) : b;
+    call.run([&] { return run_product(call, shape, left, right, shape.matrices(c), options); });
+  }
+  call.finish();
+  return call.take_result();
+}
+
+Array matmul(const View& a, const View& b, const MatmulOptions& options) {
+  return naming_errors("matmul", [&] { return multiply(a, b, with_defaults(options)); });
 }
 
 }  // namespace rowcol

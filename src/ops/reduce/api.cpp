@@ -1,7 +1,5 @@
 #include "core/options.hpp"
-#include "ops/call.hpp"
-#include "ops/reduce/plan.hpp"
-#include "ops/reduce/reducers.hpp"
+#include "ops/reduce/run.hpp"
 #include "rowcol/reduce.hpp"
 
 namespace rowcol {
@@ -24,31 +22,9 @@ int64_t terms_in_each_result(const View& a, std::optional<int> axis) {
   return axis ? a.shape[*axis] : a.size();
 }
 
-const char* run(gpu::Queue* queue, const ReduceProblem& problem, Accuracy accuracy) {
-  const bool exact = accuracy == Accuracy::high && !is_integer(problem.dtype);
-  if (queue == nullptr) {
-    if (!exact) return reduce_on_cpu(problem);
-    sum_exactly_on_cpu(problem);
-  } else if constexpr (gpu::is_built) {
-    if (!exact)
-      return is_sum(problem.reduction) ? sum_on_gpu(*queue, problem) : extremum_on_gpu(*queue, problem);
-    sum_exactly_on_gpu(*queue, problem);
-  }
-  return "exact";
-}
-
-void reduce(Call& call, const View& a, std::optional<int> axis, ReduceProblem problem,
-            Accuracy accuracy = Accuracy::standard) {
-  const bool in_order = !is_sum(problem.reduction);
-  View input = call.readable(a);
-  std::optional<Geometry> geometry = describe_reduction(input, axis, in_order);
-  if (!geometry) {
-    input = call.packed(input, input.dtype);
-    geometry = describe_reduction(input, axis, in_order);
-  }
-  problem.input = input.data;
-  problem.geometry = geometry.value_or(Geometry{});
-  call.run([&] { return run(call.gpu(), problem, accuracy); });
+void reduce(Call& call, const View& a, const ReduceRequest& request) {
+  if (call.is_tiled()) return reduce_in_tiles(call, a, request);
+  run_reduction(call, a, request);
 }
 
 DType sum_type(DType input, Reduction reduction) {
@@ -64,10 +40,11 @@ Array add_up(const char* name, Reduction reduction, const View& a, const SumOpti
     const std::optional<int> axis = checked(options.axis, a);
     check_choice("accuracy", options.accuracy, Accuracy::high);
     call.choose_device();
+    if (a.size() > 0) call.allow_tiles();
     const MutableView result =
         call.result({reduced_shape(a, axis), sum_type(a.dtype, reduction), options.out});
     if (a.size() > 0) {
-      reduce(call, a, axis, {reduction, false, a.dtype, nullptr, result.data, nullptr, {}}, options.accuracy);
+      reduce(call, a, {reduction, axis, false, options.accuracy, result});
     } else if (result.size() > 0) {
       // The mean of nothing is 0/0. Every bit set is a NaN of either width.
       call.fill(result, reduction == Reduction::mean ? 0xff : 0);
@@ -101,15 +78,14 @@ ValuesAndIndices choose(const char* name, Reduction reduction, Wanted wanted, co
     const std::optional<int> axis = checked(options.axis, a);
     check_extremum(a, axis, options, wanted);
     call.choose_device();
+    call.allow_tiles();
     const Dims shape = reduced_shape(a, axis);
-    ReduceProblem problem{reduction, options.magnitude, a.dtype, nullptr, nullptr, nullptr, {}};
-    if (wanted != Wanted::indices) problem.values = call.result({shape, a.dtype, options.out}).data;
-    if (wanted == Wanted::indices)
-      problem.indices = call.result({shape, DType::int64, options.out}).as<int64_t>();
-    if (wanted == Wanted::both) {
-      problem.indices = call.result({shape, DType::int64, options.out_indices, "out_indices"}).as<int64_t>();
-    }
-    if (a.size() > 0) reduce(call, a, axis, problem);
+    ReduceRequest request{reduction, axis, options.magnitude};
+    if (wanted != Wanted::indices) request.values = call.result({shape, a.dtype, options.out});
+    if (wanted == Wanted::indices) request.indices = call.result({shape, DType::int64, options.out});
+    if (wanted == Wanted::both)
+      request.indices = call.result({shape, DType::int64, options.out_indices, "out_indices"});
+    if (a.size() > 0) reduce(call, a, request);
     call.finish();
     return ValuesAndIndices{
         wanted == Wanted::indices ? Array() : call.take_result(),

@@ -77,6 +77,7 @@ void sum_exactly_on_gpu(Queue& queue, const ReduceProblem& problem) {
   const int64_t warps = blocks * threads / warp_size;
   visit_exact_sum(problem, doubtful, [&]<class T>(const FloatSum<T, true>& reducer) {
     launch_reduction(queue, problem, reducer, {});
+    if (problem.partials != nullptr) return;
     const bool may_share = exact_shares(1, geometry.terms(), warps) > 1;
     auto* partials =
         may_share ? static_cast<ExactSum<T>*>(queue.scratch(warps * int64_t{sizeof(ExactSum<T>)})) : nullptr;

@@ -31,14 +31,15 @@ const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const R
   };
 
   int64_t count = plan.shares * geometry.lines();
+  auto* const last = static_cast<Partial*>(problem.partials);
   Destination<Reducer> destination{reducer, geometry, input,
-                                   needs_partials(geometry, plan.shares) ? new_partials(count) : nullptr};
+                                   needs_partials(geometry, plan.shares) ? new_partials(count) : last};
   launch(queue, kernel_for<Reducer>(plan.kernel), plan.grid, plan, destination);
-  while (destination.partials != nullptr) {
+  while (destination.partials != last) {
     const Partial* partials = destination.partials;
     const MergePlan merge = plan_merge(count, geometry.outputs(), sizeof(Partial), queue.facts());
     count = merge.outputs;
-    destination.partials = merge.is_last ? nullptr : new_partials(count);
+    destination.partials = merge.is_last ? last : new_partials(count);
     launch(queue, merge_partials<Reducer>, merge.grid, partials, merge, destination);
   }
   return name_of(plan.kernel);

@@ -63,6 +63,8 @@ struct ReduceProblem {
   void* values;      ///< Row-major; null if not wanted.
   int64_t* indices;  ///< Likewise.
   Geometry geometry;
+  /// If set, the GPU writes no results, but each output's `Partial` here, in the order of the lines.
+  void* partials = nullptr;
 
   ROWCOL_SHARED int64_t divisor() const { return reduction == Reduction::mean ? geometry.terms() : 1; }
 };

@@ -3,6 +3,7 @@
 #include "ops/spectral/operands.hpp"
 #include "ops/spectral/parts.hpp"
 #include "ops/spectral/steps.hpp"
+#include "ops/spectral/tiled.hpp"
 
 namespace rowcol {
 namespace spectral {
@@ -31,6 +32,8 @@ void write_angles(Call& call, const Cube& a, const Cube& b, const MutableView& a
   }
 }
 
+}  // namespace
+
 Array compare(const View& a, const View& b, const SpectralAngleOptions& options) {
   Call call("spectral_angle", {{&a, "a"}, {&b, "b"}}, options);
   check_spectra(a, "a", 1, 3);
@@ -38,12 +41,17 @@ Array compare(const View& a, const View& b, const SpectralAngleOptions& options)
   check_same_bands(a, "a", b, "b");
   const int64_t bands = bands_of(a);
   const std::vector<int64_t> used = checked_bands(options.bands, bands);
-  call.choose_device();
+  const int64_t few = least(a.size(), b.size()) / bands;
+  call.choose_device(cube_arithmetic(a.size() >= b.size() ? a : b, 1 + ceil_div(few, pass_directions),
+                                     15 * nanosecond * static_cast<double>(few), 4 * few));
+  call.allow_tiles();
   Dims shape = image_of(a);
   for (const int64_t size : image_of(b)) shape.push_back(size);
   const bool is_double = promote(a.dtype, b.dtype) != DType::float32;
   const MutableView angles = call.result({shape, is_double ? DType::float64 : DType::float32, options.out});
-  if (angles.size() > 0) {
+  if (angles.size() > 0 && call.is_tiled()) {
+    compare_in_tiles(call, a, b, angles, options);
+  } else if (angles.size() > 0) {
     const uint32_t* const bits = place_bands(call, used, bands);
     const Cube first = as_cube(call.readable(a), bits, options.ignore_value);
     const Cube second = as_cube(call.readable(b), bits);
@@ -56,7 +64,6 @@ Array compare(const View& a, const View& b, const SpectralAngleOptions& options)
   return call.take_result();
 }
 
-}  // namespace
 }  // namespace spectral
 
 Array spectral_angle(const View& a, const View& b, const SpectralAngleOptions& options) {

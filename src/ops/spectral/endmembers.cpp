@@ -1,45 +1,10 @@
 #include "core/options.hpp"
-#include "ops/spectral/methods.hpp"
+#include "ops/spectral/search.hpp"
 #include "ops/spectral/steps.hpp"
 
 namespace rowcol {
 namespace spectral {
 namespace {
-
-template <class Options>
-Call open_call(const char* operation, const View& cube, const Options& options) {
-  return options.mask ? Call(operation, {{&cube, "the cube"}, {&*options.mask, "the mask"}}, options)
-                      : Call(operation, {{&cube, "the cube"}}, options);
-}
-
-void check_search(const View& cube, const EndmembersOptions& options) {
-  check_choice("method", options.method, EndmemberMethod::vca);
-  if (options.count && *options.count < 1)
-    fail(ErrorKind::value, "count is {}; it must be 1 or more", *options.count);
-  if (!options.first) return;
-  if (options.method == EndmemberMethod::vca) fail(ErrorKind::value, "vca takes a seed, not a first pixel");
-  const int64_t pixels = cube.size() / bands_of(cube);
-  if (*options.first < 0 || *options.first >= pixels)
-    fail(ErrorKind::value, "first is {}, but the cube has {} pixels", *options.first, pixels);
-}
-
-const char* search_by(const EndmembersOptions& options, const Search& search, std::vector<Pixel>& found) {
-  switch (options.method) {
-    case EndmemberMethod::sga:
-      found = grow_simplex(search);
-      return "simplex growing";
-    case EndmemberMethod::nfindr:
-      found = grow_simplex(search);
-      enlarge_simplex(search, found);
-      return "N-FINDR";
-    case EndmemberMethod::atgp:
-      found = generate_targets(search);
-      return "ATGP";
-    default:
-      found = find_vertex_components(search, options.seed);
-      return "VCA";
-  }
-}
 
 /// A simplex's volume is its base's times its height, over its dimension.
 std::vector<double> log_volumes_of(const std::vector<Pixel>& vertices, double scale) {
@@ -56,6 +21,7 @@ Endmembers deliver(const Scene& scene, const std::vector<Pixel>& found, const En
   Call& call = scene.call();
   const Cube& cube = scene.cube();
   const int64_t count = std::ssize(found);
+  call.end_tiles();
   const MutableView indices = call.result({{count}, DType::int64, options.out});
   const MutableView spectra =
       call.result({{count, cube.bands}, cube.dtype, options.out_spectra, "out_spectra"});
@@ -71,46 +37,35 @@ Endmembers deliver(const Scene& scene, const std::vector<Pixel>& found, const En
   return {call.take_result(0), call.take_result(1), call.take_result(2)};
 }
 
-Endmembers find_endmembers(const View& cube, const EndmembersOptions& options) {
-  Call call = open_call("endmembers", cube, options);
-  check_cube(cube, options.mask);
-  check_search(cube, options);
-  const std::vector<int64_t> used = checked_bands(options.bands, bands_of(cube));
-  call.choose_device();
-  const View readable = call.readable(cube);
-  std::optional<Scene> scene;
-  std::vector<Pixel> found;
-  call.run([&] {
-    scene.emplace(call, readable, options.mask, used, options.ignore_value);
-    if (options.first && !scene->keeps(*options.first)) {
-      fail(ErrorKind::value,
-           "first is {}, a pixel that is masked, or holds NaN, infinity or the ignore value", *options.first);
-    }
-    const int64_t count = options.count ? *options.count : greatest<int64_t>(1, hysime(*scene));
-    Scores scores(*scene);
-    return search_by(options, {*scene, scores, count, options.first, options.progress}, found);
-  });
-  return deliver(scene.value(), found, options);
-}
-
-int64_t estimate_count(const View& cube, const CountEndmembersOptions& options) {
-  const struct : CountEndmembersOptions { Allocator allocator; } shared{options, {}};
-  Call call = open_call("count_endmembers", cube, shared);
-  check_cube(cube, options.mask);
-  const std::vector<int64_t> used = checked_bands(options.bands, bands_of(cube));
-  call.choose_device();
-  const View readable = call.readable(cube);
+int64_t estimate_count(const View& cube, const CountEndmembersOptions& given) {
+  const EndmembersOptions options{.mask = given.mask,
+                                  .bands = given.bands,
+                                  .ignore_value = given.ignore_value,
+                                  .device = given.device,
+                                  .stream = given.stream};
+  CubeCall study("count_endmembers", cube, options);
   int64_t count = 0;
-  call.run([&] {
-    const Scene scene(call, readable, options.mask, used, options.ignore_value);
+  study.run(0, [&](const Scene& scene) {
     count = hysime(scene);
     return "HySime";
   });
-  call.finish();
+  study.call().finish();
   return count;
 }
 
 }  // namespace
+
+Endmembers find_endmembers(const View& cube, const EndmembersOptions& options, const Summary* whole) {
+  CubeCall study("endmembers", cube, options, whole);
+  std::vector<Pixel> found;
+  study.run(options.count.value_or(1), [&](const Scene& scene) {
+    const int64_t count = options.count ? *options.count : greatest<int64_t>(1, hysime(scene));
+    Scores scores(scene);
+    return search_by(options, {scene, scores, count, options.first, options.progress}, found);
+  });
+  return deliver(study.scene(), found, options);
+}
+
 }  // namespace spectral
 
 Endmembers endmembers(const View& cube, const EndmembersOptions& options) {

@@ -47,15 +47,14 @@ double mean_diagonal(const Array& matrix) {
 
 }  // namespace
 
-int64_t hysime(const Scene& scene) {
-  const int64_t bands = std::ssize(scene.used_bands());
-  if (scene.kept_pixels() <= bands) {
+int64_t hysime(int64_t pixels, int64_t bands, const std::function<Moments()>& moments) {
+  if (pixels <= bands) {
     fail(ErrorKind::value,
          "the count cannot be estimated from {} pixels of {} bands: that takes more pixels than bands, so "
          "give it",
-         scene.kept_pixels(), bands);
+         pixels, bands);
   }
-  const Array correlation = moments_of(scene).correlation();
+  const Array correlation = moments().correlation();
   if (mean_diagonal(correlation) == 0) return 0;
   const auto [noise, root] = separate(correlation, regression_ridge * mean_diagonal(correlation));
   const Array signal = matmul(root, root.swap_axes(0, 1), {.device = "cpu"});

@@ -41,7 +41,14 @@ struct Moments {
   Array correlation() const;
 };
 
+std::vector<double> covariance_of(const Scene& scene);
+Moments moments_of(const Summary& summary, const std::vector<int64_t>& used);
 Moments moments_of(const Scene& scene);
-int64_t hysime(const Scene& scene);
+
+/// `moments` is called only if there are enough pixels.
+int64_t hysime(int64_t pixels, int64_t bands, const std::function<Moments()>& moments);
+inline int64_t hysime(const Scene& scene) {
+  return hysime(scene.kept_pixels(), std::ssize(scene.used_bands()), [&] { return moments_of(scene); });
+}
 
 }  // namespace rowcol::spectral

@@ -32,7 +32,7 @@ void add_part(Call& call, const Frame& frame, double* room, const MutableView& s
 
 }  // namespace
 
-Moments moments_of(const Scene& scene) {
+std::vector<double> covariance_of(const Scene& scene) {
   Call& call = scene.call();
   const Cube& cube = scene.cube();
   if (cube.bands > most_bands && cube.bands > cube.pixels) {
@@ -55,15 +55,27 @@ Moments moments_of(const Scene& scene) {
   std::vector<double> all(sums.size());
   download(call, sums.as<double>(), all.data(), sums.size());
 
-  const std::vector<int64_t>& used = scene.used_bands();
-  Moments moments{{}, empty({std::ssize(used), std::ssize(used)}, DType::float64)};
-  double* next = moments.covariance.as<double>();
-  for (const int64_t row : used) {
-    moments.mean.push_back(scene.mean()[row]);
-    for (const int64_t column : used)
-      *next++ = all[row * cube.bands + column] / static_cast<double>(scene.kept_pixels());
+  std::vector<double> covariance;
+  for (const int64_t row : scene.used_bands()) {
+    for (const int64_t column : scene.used_bands())
+      covariance.push_back(all[row * cube.bands + column] / static_cast<double>(scene.kept_pixels()));
   }
+  return covariance;
+}
+
+Moments moments_of(const Summary& summary, const std::vector<int64_t>& used) {
+  Moments moments{{}, empty({std::ssize(used), std::ssize(used)}, DType::float64)};
+  if (std::ssize(summary.covariance) != moments.covariance.size())
+    fail(ErrorKind::value, "the summary has no covariance of these bands");
+  std::ranges::copy(summary.covariance, moments.covariance.as<double>());
+  for (const int64_t band : used) moments.mean.push_back(summary.mean.at(band));
   return moments;
+}
+
+Moments moments_of(const Scene& scene) {
+  if (scene.whole() != nullptr) return moments_of(*scene.whole(), scene.used_bands());
+  return moments_of({scene.kept_pixels(), scene.scale(), scene.mean(), covariance_of(scene)},
+                    scene.used_bands());
 }
 
 Array Moments::correlation() const {

@@ -58,6 +58,13 @@ std::vector<int64_t> checked_bands(const Bands& chosen, int64_t count) {
   return used;
 }
 
+Arithmetic cube_arithmetic(const View& cube, int64_t passes, double pixel_seconds, int64_t pixel_bytes) {
+  const auto elements = static_cast<double>(cube.size());
+  const double pixels = elements / static_cast<double>(bands_of(cube));
+  return {.bytes = static_cast<double>(bytes_in(cube)) + pixels * static_cast<double>(pixel_bytes),
+          .loop_seconds = 1.5 * nanosecond * elements * static_cast<double>(passes) + pixels * pixel_seconds};
+}
+
 const uint32_t* place_bands(Call& call, const std::vector<int64_t>& used, int64_t count) {
   std::vector<uint32_t> words(ceil_div(count, bands_in_word));
   for (const int64_t band : used) words[band / bands_in_word] |= 1U << band % bands_in_word;

@@ -22,6 +22,10 @@ void check_cube(const View& cube, const std::optional<View>& mask);
 /// The bands to use, in rising order.
 std::vector<int64_t> checked_bands(const Bands& chosen, int64_t count);
 
+/// The cost of so many passes over a cube, and of some more work and some results for each pixel.
+Arithmetic cube_arithmetic(const View& cube, int64_t passes, double pixel_seconds = 0,
+                           int64_t pixel_bytes = 0);
+
 /// `Cube::used` on the call's device.
 const uint32_t* place_bands(Call& call, const std::vector<int64_t>& used, int64_t count);
 

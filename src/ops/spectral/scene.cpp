@@ -47,6 +47,13 @@ Scene::Scene(Call& call, const View& cube, const std::optional<View>& mask, std:
   for (double& part : mean_) part *= frame_.scale;
 }
 
+void Scene::adopt(const Summary& whole) {
+  if (whole.mean.size() != mean_.size()) fail(ErrorKind::value, "the summary is of another cube");
+  whole_ = &whole;
+  frame_.scale = whole.scale;
+  mean_ = whole.mean;
+}
+
 double* Scene::own_base() {
   if (base_ == nullptr) base_ = temporary<double>(call_, cube().pixels);
   return base_;
@@ -63,8 +70,9 @@ void Scene::count_kept() {
     kept_pixels_ += std::count(bases.begin(), bases.begin() + count, 0.0);
   }
   if (kept_pixels_ == 0) {
-    fail(ErrorKind::value,
-         "no pixel is left: each is masked, or holds NaN, infinity or the ignore value in a used band");
+    throw NoPixelLeft(
+        ErrorKind::value,
+        "no pixel is left: each is masked, or holds NaN, infinity or the ignore value in a used band");
   }
 }
 
@@ -87,6 +95,7 @@ Frame Scene::centred() const {
 
 Spectrum Scene::refined_mean() const {
   Spectrum refined = mean_;
+  if (whole_ != nullptr) return refined;
   for (std::size_t band = 0; const BandTotal& total : totals_of(centred()))
     refined[band++] += total.sum / static_cast<double>(kept_pixels_);
   return refined;

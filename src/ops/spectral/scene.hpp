@@ -5,6 +5,7 @@
 #include "ops/spectral/hull.hpp"
 #include "ops/spectral/operands.hpp"
 #include "ops/spectral/pass.hpp"
+#include "ops/spectral/summary.hpp"
 
 namespace rowcol::spectral {
 
@@ -13,12 +14,21 @@ struct Pixel {
   Spectrum spectrum;
 };
 
+struct NoPixelLeft : Error {
+  using Error::Error;
+};
+
 /// All its spectra are multiplied by `scale()`, and are zero in the unused bands.
 class Scene {
  public:
   /// `cube` is readable. Throws if every pixel is left out.
   Scene(Call& call, const View& cube, const std::optional<View>& mask, std::vector<int64_t> used,
         std::optional<double> ignore_value);
+
+  /// Takes the mean, scale and moments of a cube of which this is a part.
+  void adopt(const Summary& whole);
+  /// Null unless one was adopted.
+  const Summary* whole() const { return whole_; }
 
   Call& call() const { return call_; }
   const Cube& cube() const { return frame_.cube; }
@@ -51,6 +61,7 @@ class Scene {
   double* base_ = nullptr;
   int64_t kept_pixels_;
   Spectrum mean_;
+  const Summary* whole_ = nullptr;
   int64_t most_gathered_;
   int64_t* positions_;
   double* rows_;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "ops/spectral/steps.hpp"
+#include "ops/spectral/tiled.hpp"
 
 namespace rowcol::spectral {
 namespace {
@@ -44,7 +46,7 @@ void Scores::compute(const Request& request) {
             has_one_level ? 1 : static_cast<int>(request.directions.size()), planes_};
   if (request.base != nullptr) pass.base = request.base;
   std::copy(request.offsets.begin(), request.offsets.end(), pass.offsets);
-  run_pass(call.gpu(), pass);
+  call.is_tiled() ? run_pass_in_tiles(call, pass) : run_pass(call.gpu(), pass);
 
   const FindLeaders find{cube, planes_, tile_, tiles_, leaders_};
   const int64_t count = pass.levels * tiles_;
@@ -61,6 +63,7 @@ void Scores::compute(const Request& request) {
     }
     best_.at(level) = best;
   }
+  if (request.yield == Yield::length) contenders_.push_back(best_[0].position);
 }
 
 double Scores::rounding(std::size_t directions) const {
@@ -91,10 +94,12 @@ std::vector<int64_t> Scores::rivals(int64_t level, const Leader& leader, double 
 
 int64_t Scores::choose(int64_t level, double margin, const std::function<double(Values)>& direct) {
   const Leader leader = best(level);
+  if (leader.position < 0) fail(ErrorKind::value, "no pixel has a score");
+  contenders_.push_back(leader.position);
   const double threshold = leader.score - tie * std::abs(leader.score) - 2 * margin;
   if (leader.runner_up < threshold) return leader.position;
   std::vector<int64_t> positions = rivals(level, leader, threshold);
-  if (positions.size() == 1) return positions[0];
+  if (positions.size() == 1) return contenders_.emplace_back(positions[0]);
 
   std::sort(positions.begin(), positions.end());
   std::vector<double> scores(positions.size());
@@ -105,9 +110,11 @@ int64_t Scores::choose(int64_t level, double margin, const std::function<double(
       for (int64_t i = begin; i < end; ++i) scores[first + i] = direct(pixels[i].spectrum);
     });
   }
-  const double enough = *std::max_element(scores.begin(), scores.end()) * (1 - tie);
-  return positions[std::find_if(scores.begin(), scores.end(), [&](double score) { return score >= enough; }) -
-                   scores.begin()];
+  const auto highest = std::max_element(scores.begin(), scores.end());
+  const auto chosen =
+      std::ranges::find_if(scores, [&](double score) { return score >= *highest * (1 - tie); });
+  contenders_.push_back(positions[highest - scores.begin()]);
+  return contenders_.emplace_back(positions[chosen - scores.begin()]);
 }
 
 int64_t Scores::farthest_from(const Hull& hull, int64_t level, double margin) {

@@ -41,6 +41,9 @@ class Scores {
   int64_t choose(int64_t level, double margin, const std::function<double(Values)>& direct);
   int64_t farthest_from(const Hull& hull, int64_t level, double margin);
 
+  /// The pixels that were chosen so far, or set the bar for a choice. Some are listed twice.
+  const std::vector<int64_t>& contenders() const { return contenders_; }
+
  private:
   std::vector<int64_t> rivals(int64_t level, const Leader& leader, double threshold);
 
@@ -53,6 +56,7 @@ class Scores {
   Leader* leaders_;
   uint8_t* marks_ = nullptr;
   std::array<Leader, pass_directions> best_{};
+  std::vector<int64_t> contenders_;
 };
 
 }  // namespace rowcol::spectral

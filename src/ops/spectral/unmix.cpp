@@ -3,6 +3,7 @@
 #include "ops/spectral/operands.hpp"
 #include "ops/spectral/parts.hpp"
 #include "ops/spectral/steps.hpp"
+#include "ops/spectral/tiled.hpp"
 
 namespace rowcol {
 namespace spectral {
@@ -77,6 +78,8 @@ void unmix_parts(Call& call, Abundances abundances, const std::optional<Cube>& m
   }
 }
 
+}  // namespace
+
 Array find_abundances(const View& cube, const View& spectra, const UnmixOptions& options) {
   const Operand first{&cube, "the cube"};
   const Operand second{&spectra, "spectra"};
@@ -90,12 +93,17 @@ Array find_abundances(const View& cube, const View& spectra, const UnmixOptions&
   if (count < 1 || count > most_spectra)
     fail(ErrorKind::value, "there are {} spectra; it takes 1 to {}", count, most_spectra);
   const std::vector<int64_t> used = checked_bands(options.bands, bands_of(cube));
-  call.choose_device();
+  const double solving =
+      options.constraint == Constraint::none ? 0 : 3 * nanosecond * static_cast<double>(count * count);
+  call.choose_device(cube_arithmetic(cube, ceil_div(count, pass_directions), solving, 4 * count));
+  call.allow_tiles();
   Dims shape = image_of(cube);
   shape.push_back(count);
   const bool is_double = cube.dtype == DType::float64;
   const MutableView result = call.result({shape, is_double ? DType::float64 : DType::float32, options.out});
-  if (result.size() > 0) {
+  if (result.size() > 0 && call.is_tiled()) {
+    unmix_in_tiles(call, cube, spectra, result, options);
+  } else if (result.size() > 0) {
     const uint32_t* const bits = place_bands(call, used, bands_of(cube));
     const Cube pixels = as_cube(call.readable(cube), bits, options.ignore_value);
     const Cube given = as_cube(call.readable(spectra), bits);
@@ -111,7 +119,6 @@ Array find_abundances(const View& cube, const View& spectra, const UnmixOptions&
   return call.take_result();
 }
 
-}  // namespace
 }  // namespace spectral
 
 Array unmix(const View& cube, const View& spectra, const UnmixOptions& options) {

@@ -3,6 +3,7 @@
 #include "ops/window/holes.hpp"
 #include "ops/window/operands.hpp"
 #include "ops/window/passes.hpp"
+#include "ops/window/tiled.hpp"
 
 namespace rowcol {
 namespace window {
@@ -79,14 +80,20 @@ const char* filter_masked(Call& call, const Image& source, const Image& mask, co
   return algorithm;
 }
 
+}  // namespace
+
 Array filter(const View& a, const BoxFilterOptions& options) {
   Call call("box_filter", {{&a, "a"}, {options.mask ? &*options.mask : &a, "the mask"}}, options);
   check_image(a);
   check_options(a, options);
   const DType dtype = mean_type(a.dtype, options.dtype.value_or(a.dtype));
-  call.choose_device();
-  const Image target = result_image(call, a.shape, dtype, options.out);
-  if (a.size() > 0) {
+  call.choose_device(window_arithmetic(a, static_cast<double>(a.size()), dtype));
+  call.allow_tiles();
+  const MutableView result = image_result(call, a.shape, dtype, options.out);
+  if (a.size() > 0 && call.is_tiled()) {
+    filter_in_tiles(call, a, result, options);
+  } else if (a.size() > 0) {
+    const Image target = image_of(result);
     const Image source = readable_image(call, a);
     const Image mask = options.mask ? readable_image(call, *options.mask) : Image();
     call.run([&] {
@@ -98,7 +105,6 @@ Array filter(const View& a, const BoxFilterOptions& options) {
   return call.take_result();
 }
 
-}  // namespace
 }  // namespace window
 
 Border parse_border(std::string_view name) {

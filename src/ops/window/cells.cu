@@ -1,6 +1,7 @@
 #include "gpu/kernel.cuh"
 #include "ops/window/cells.hpp"
 #include "ops/window/holes.hpp"
+#include "ops/window/table/carry.hpp"
 #include "ops/window/table/rectangles.hpp"
 
 namespace rowcol::window {
@@ -29,5 +30,6 @@ template void for_each_cell_on_gpu(gpu::Queue&, Cells, const BlankHoles&);
 template void for_each_cell_on_gpu(gpu::Queue&, Cells, const RestoreHoles&);
 template void for_each_cell_on_gpu(gpu::Queue&, Cells, const FindWrongRectangle&);
 template void for_each_cell_on_gpu(gpu::Queue&, Cells, const SumRectangle&);
+template void for_each_cell_on_gpu(gpu::Queue&, Cells, const AddCarry&);
 
 }  // namespace rowcol::window

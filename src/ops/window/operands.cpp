@@ -8,6 +8,8 @@ namespace {
 
 bool has_dense_rows(const View& view) { return view.size() == 0 || is_row_major(view.slice(0, 0, 1)); }
 
+}  // namespace
+
 Image image_of(const View& view) {
   const int64_t parts = is_complex(view.dtype) ? 2 : 1;
   const DType real = real_type(view.dtype);
@@ -19,8 +21,6 @@ Image image_of(const View& view) {
           .channels = (view.rank() == 3 ? view.shape[2] : 1) * parts,
           .pitch = view.shape[0] == 1 ? 0 : view.strides[0]};
 }
-
-}  // namespace
 
 void check_image(const View& view, const char* role) {
   if (view.rank() != 2 && view.rank() != 3) {
@@ -42,6 +42,12 @@ DType mean_type(DType input, DType dtype) {
   return dtype;
 }
 
+Arithmetic window_arithmetic(const View& a, double outputs, DType dtype) {
+  const auto inputs = static_cast<double>(a.size());
+  return {.bytes = static_cast<double>(bytes_in(a)) + outputs * static_cast<double>(size_of(dtype)),
+          .loop_seconds = (0.2 * inputs + 3 * outputs) * nanosecond};
+}
+
 Dims resized(const View& view, int64_t rows, int64_t columns) {
   Dims shape = view.shape;
   shape[0] = rows;
@@ -54,8 +60,8 @@ Image readable_image(Call& call, const View& view) {
   return image_of(has_dense_rows(readable) ? readable : View(call.packed(readable, view.dtype)));
 }
 
-Image result_image(Call& call, const Dims& shape, DType dtype, const Out& out) {
-  return image_of(call.result({.shape = shape, .dtype = dtype, .out = out, .is_writable = has_dense_rows}));
+MutableView image_result(Call& call, const Dims& shape, DType dtype, const Out& out) {
+  return call.result({.shape = shape, .dtype = dtype, .out = out, .is_writable = has_dense_rows});
 }
 
 Image temporary_image(Call& call, int64_t rows, int64_t columns, int64_t channels, DType dtype) {

@@ -16,9 +16,14 @@ DType mean_type(DType input, DType dtype);
 /// `view`'s shape with other rows and columns.
 Dims resized(const View& view, int64_t rows, int64_t columns);
 
+/// The cost of a window's value for each of `outputs` elements of `dtype`.
+Arithmetic window_arithmetic(const View& a, double outputs, DType dtype);
+
+/// For a view without gaps in its rows.
+Image image_of(const View& view);
 Image readable_image(Call& call, const View& view);
 /// Where the kernels write the call's result.
-Image result_image(Call& call, const Dims& shape, DType dtype, const Out& out);
+MutableView image_result(Call& call, const Dims& shape, DType dtype, const Out& out);
 Image temporary_image(Call& call, int64_t rows, int64_t columns, int64_t channels, DType dtype);
 
 }  // namespace rowcol::window

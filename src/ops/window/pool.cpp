@@ -1,6 +1,7 @@
 #include "core/options.hpp"
 #include "ops/window/operands.hpp"
 #include "ops/window/passes.hpp"
+#include "ops/window/tiled.hpp"
 
 namespace rowcol {
 namespace window {
@@ -37,6 +38,8 @@ DType result_type(DType input, const PoolOptions& options) {
   return is_signed_integer(input) ? DType::int64 : DType::uint64;
 }
 
+}  // namespace
+
 Array pool_windows(const View& a, AxisPair size, const PoolOptions& options) {
   Call call("pool", {{&a, "a"}}, options);
   check_image(a);
@@ -52,9 +55,15 @@ Array pool_windows(const View& a, AxisPair size, const PoolOptions& options) {
             .across = describe_axis(a.shape[1], size.columns, stride.columns)};
   if (options.mode == PoolMode::mean)
     pass.finish = {.down = {size.rows}, .across = {size.columns}, .rounding = options.rounding};
-  call.choose_device();
-  pass.target = result_image(call, resized(a, pass.down.outputs, pass.across.outputs), dtype, options.out);
-  if (a.size() > 0) {
+  const int64_t outputs = a.size() / (a.shape[0] * a.shape[1]) * pass.down.outputs * pass.across.outputs;
+  call.choose_device(window_arithmetic(a, static_cast<double>(outputs), dtype));
+  call.allow_tiles();
+  const MutableView result =
+      image_result(call, resized(a, pass.down.outputs, pass.across.outputs), dtype, options.out);
+  if (a.size() > 0 && call.is_tiled()) {
+    pool_in_tiles(call, a, size, result, options);
+  } else if (a.size() > 0) {
+    pass.target = image_of(result);
     pass.source = readable_image(call, a);
     call.run([&] { return run_pass(call, pass); });
   }
@@ -62,7 +71,6 @@ Array pool_windows(const View& a, AxisPair size, const PoolOptions& options) {
   return call.take_result();
 }
 
-}  // namespace
 }  // namespace window
 
 PoolMode parse_pool_mode(std::string_view name) {

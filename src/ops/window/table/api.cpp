@@ -6,38 +6,13 @@
 #include "ops/window/operands.hpp"
 #include "ops/window/table/rectangles.hpp"
 #include "ops/window/table/table.hpp"
-#include "rowcol/window.hpp"
+#include "ops/window/tiled.hpp"
 
 namespace rowcol {
 namespace window {
 namespace {
 
 DType table_type(DType input) { return is_integer(input) ? DType::int64 : promote(input, DType::float64); }
-
-Array build_table(const View& a, const SummedAreaOptions& options) {
-  Call call("summed_area", {{&a, "a"}}, options);
-  check_image(a);
-  if (greatest(a.shape[0], a.shape[1]) == std::numeric_limits<int64_t>::max())
-    fail(ErrorKind::value, "the table of {} would be too large", to_string(a.shape));
-  call.choose_device();
-  const Dims shape = resized(a, a.shape[0] + 1, a.shape[1] + 1);
-  if (a.size() == 0) {
-    call.fill(call.result({shape, table_type(a.dtype), options.out}), 0);
-  } else {
-    const Image table = result_image(call, shape, table_type(a.dtype), options.out);
-    const Image source = readable_image(call, a);
-    call.run([&] {
-      if (call.gpu() == nullptr) {
-        summed_area_on_cpu(source, table);
-      } else if constexpr (gpu::is_built) {
-        summed_area_on_gpu(*call.gpu(), source, table);
-      }
-      return call.gpu() == nullptr ? "bands" : "tiles";
-    });
-  }
-  call.finish();
-  return call.take_result();
-}
 
 /// Without the rectangles' last axis, and with the table's channels.
 Dims checked_shape_of_sums(const View& table, const View& rectangles) {
@@ -100,6 +75,35 @@ Array sum_rectangles(const View& table, const View& rectangles, const RectangleS
 }
 
 }  // namespace
+
+Array build_table(const View& a, const SummedAreaOptions& options) {
+  Call call("summed_area", {{&a, "a"}}, options);
+  check_image(a);
+  if (greatest(a.shape[0], a.shape[1]) == std::numeric_limits<int64_t>::max())
+    fail(ErrorKind::value, "the table of {} would be too large", to_string(a.shape));
+  call.choose_device();
+  if (a.size() > 0) call.allow_tiles();
+  const Dims shape = resized(a, a.shape[0] + 1, a.shape[1] + 1);
+  if (a.size() == 0) {
+    call.fill(call.result({shape, table_type(a.dtype), options.out}), 0);
+  } else if (call.is_tiled()) {
+    build_table_in_tiles(call, a, call.result({shape, table_type(a.dtype), options.out}));
+  } else {
+    const Image table = image_of(image_result(call, shape, table_type(a.dtype), options.out));
+    const Image source = readable_image(call, a);
+    call.run([&] {
+      if (call.gpu() == nullptr) {
+        summed_area_on_cpu(source, table);
+      } else if constexpr (gpu::is_built) {
+        summed_area_on_gpu(*call.gpu(), source, table);
+      }
+      return call.gpu() == nullptr ? "bands" : "tiles";
+    });
+  }
+  call.finish();
+  return call.take_result();
+}
+
 }  // namespace window
 
 Array summed_area(const View& a, const SummedAreaOptions& options) {

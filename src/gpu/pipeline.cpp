@@ -1,0 +1,118 @@
+#include "gpu/pipeline.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "core/profile.hpp"
+#include "rowcol/detail/interrupt.hpp"
+
+namespace rowcol::gpu {
+namespace {
+
+using std::int64_t;
+
+class Pipeline {
+ public:
+  Pipeline(std::span<const Prerequisites> steps, const Stages& stages) : steps_(steps), stages_(stages) {}
+
+  double run() {
+    if (steps_.size() == 1) {
+      upload_all();
+      compute_all();
+      download_all();
+    } else {
+      std::jthread uploader;
+      std::jthread downloader;
+      guarded([&] {
+        uploader = std::jthread([&] { guarded([&] { upload_all(); }); });
+        downloader = std::jthread([&] { guarded([&] { download_all(); }); });
+        compute_all();
+      });
+    }
+    if (error_) std::rethrow_exception(error_);
+    return transfer_seconds_;
+  }
+
+ private:
+  void upload_all() {
+    for (int64_t step = 0; const Prerequisites& needs : steps_) {
+      if (!await([&] {
+            return computed_ >= needs.computed_before_upload && downloaded_ >= needs.downloaded_before_upload;
+          }))
+        return;
+      transfer(stages_.upload, step++, uploaded_);
+    }
+  }
+
+  void compute_all() {
+    for (int64_t step = 0; const Prerequisites& needs : steps_) {
+      if (!await([&] { return uploaded_ > step && downloaded_ >= needs.downloaded_before_compute; })) return;
+      if (steps_.size() > 1) detail::InterruptCheck::poll();
+      stages_.compute(step++);
+      update([&] { computed_ = step; });
+    }
+  }
+
+  void download_all() {
+    stages_.prepare_downloads();
+    for (int64_t step = 0; step < std::ssize(steps_); ++step) {
+      if (!await([&] { return computed_ > step; })) return;
+      transfer(stages_.download, step, downloaded_);
+    }
+  }
+
+  void transfer(const std::function<void(int64_t)>& stage, int64_t step, int64_t& done) {
+    update([&] { transfer_seconds_ -= transfers_++ == 0 ? now_seconds() : 0; });
+    stage(step);
+    update([&] {
+      transfer_seconds_ += --transfers_ == 0 ? now_seconds() : 0;
+      done = step + 1;
+    });
+  }
+
+  /// False once a stage has failed.
+  template <class Condition>
+  bool await(const Condition& condition) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return error_ || condition(); });
+    return !error_;
+  }
+
+  template <class Change>
+  void update(const Change& change) {
+    const std::lock_guard lock(mutex_);
+    change();
+    changed_.notify_all();
+  }
+
+  template <class Work>
+  void guarded(const Work& work) {
+    try {
+      work();
+    } catch (...) {
+      update([&] {
+        if (!error_) error_ = std::current_exception();
+      });
+    }
+  }
+
+  std::span<const Prerequisites> steps_;
+  const Stages& stages_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::exception_ptr error_;
+  int64_t uploaded_ = 0;
+  int64_t computed_ = 0;
+  int64_t downloaded_ = 0;
+  int transfers_ = 0;
+  double transfer_seconds_ = 0;
+};
+
+}  // namespace
+
+double run_pipeline(std::span<const Prerequisites> steps, const Stages& stages) {
+  return Pipeline(steps, stages).run();
+}
+
+}  // namespace rowcol::gpu

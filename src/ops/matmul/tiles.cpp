@@ -1,0 +1,54 @@
+// Normally one operand stays on the GPU while panels of the other pass. Short of memory, a tile of the result
+// stays while thin slices of both pass, since a large tile of it saves the most transfers.
+
+#include "ops/matmul/tiles.hpp"
+
+#include "ops/tiles/job.hpp"
+
+namespace rowcol {
+namespace {
+
+/// The batch's, then rows, columns and terms.
+std::vector<TileAxis> axes_of(const View& c, int64_t terms, Accuracy accuracy) {
+  std::vector<TileAxis> axes;
+  for (int axis = 0; axis < c.rank() - 2; ++axis) axes.push_back({c.shape[axis]});
+  const int64_t rows = c.shape[c.rank() - 2];
+  const int64_t columns = c.shape[c.rank() - 1];
+  // Each panel reads all of the other operand, which must not take longer than the panel's transfer.
+  const int64_t grain = greatest<int64_t>(512, least(least(rows, columns), terms) / 8);
+  axes.push_back({rows, rows >= columns ? Cut::freely : Cut::if_needed, grain});
+  axes.push_back({columns, rows >= columns ? Cut::if_needed : Cut::freely, grain});
+  // Adding slices rounds in between.
+  axes.push_back(
+      {greatest<int64_t>(terms, 1), accuracy == Accuracy::high ? Cut::never : Cut::if_needed, grain / 8});
+  return axes;
+}
+
+}  // namespace
+
+void multiply_in_tiles(Call& call, const ProductShape& shape, const View& a, const View& b,
+                       const MutableView& c, const MatmulOptions& options) {
+  const int batch = c.rank() - 2;
+  const int64_t terms = options.alpha == 0.0 ? 0 : shape.inner_size();
+  const auto piece = [&](const View& operand, const Box& box, Range rows, Range columns) {
+    const int own = operand.rank() - 2;
+    return part_of(part_of(broadcast_part_of(operand, own, box, batch), own, rows), own + 1, columns);
+  };
+  const auto pieces = [&](const Box& box) {
+    const Range slice = terms == 0 ? Range{0, 0} : box.back();
+    return Pieces{
+        {piece(shape.left(a), box, box[batch], slice), piece(shape.right(b), box, slice, box[batch + 1])},
+        {part_of(c, Box(box.begin(), box.end() - 1))}};
+  };
+  const auto compute = [&](const Tile& tile) {
+    const auto as_given = [](const View& operand, Op op) {
+      return op == Op::none ? operand : operand.swap_axes(operand.rank() - 2, operand.rank() - 1);
+    };
+    MatmulOptions own = tile.options(options, tile.outputs[0]);
+    if (tile.box.back().first > 0) own.beta = 1;
+    multiply(as_given(tile.inputs[0], own.op_a), as_given(tile.inputs[1], own.op_b), own);
+  };
+  run_in_tiles(call, {axes_of(c, terms, options.accuracy), pieces, compute, options.beta != 0.0});
+}
+
+}  // namespace rowcol

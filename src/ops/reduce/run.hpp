@@ -1,0 +1,38 @@
+#pragma once
+
+// A reduction of an array that is not empty, whole or in tiles.
+
+#include "ops/call.hpp"
+#include "ops/reduce/problem.hpp"
+#include "rowcol/accuracy.hpp"
+
+namespace rowcol {
+
+struct ReduceRequest {
+  Reduction reduction;
+  std::optional<int> axis;  ///< Counted from the front.
+  bool magnitude = false;
+  Accuracy accuracy = Accuracy::standard;
+  Out values = {};  ///< Each is absent if it is not wanted.
+  Out indices = {};
+
+  bool is_exact(DType dtype) const { return accuracy == Accuracy::high && !is_integer(dtype); }
+  /// Without an input and its geometry.
+  ReduceProblem problem(DType dtype) const {
+    return {reduction,
+            magnitude,
+            dtype,
+            nullptr,
+            values ? values->data : nullptr,
+            indices ? indices->as<int64_t>() : nullptr,
+            {}};
+  }
+};
+
+/// The results are row-major, on the call's device. See `ReduceProblem` for `partials`.
+Geometry run_reduction(Call& call, const View& a, const ReduceRequest& request, void* partials = nullptr);
+
+/// The results are on the host, with any strides.
+void reduce_in_tiles(Call& call, const View& a, const ReduceRequest& request);
+
+}  // namespace rowcol
