@@ -1,6 +1,7 @@
 """Matrix operations at full speed on GPU and CPU.
 
-NumPy, PyTorch, CuPy and JAX arrays go in and come out as their own kind, without a copy.
+NumPy, PyTorch, CuPy and JAX arrays go in and come out as their own kind, without a copy. Reductions,
+`transpose`, `matmul` and the calls on images and cubes also take Dask arrays.
 
 >>> import rowcol
 >>> rowcol.sum([[1, 2], [3, 4]], axis=0)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from rowcol._exchange import DlpackExchange, Exchange
+from rowcol._outline import Outline, OutlineExchange
 
 if TYPE_CHECKING:
     from rowcol._types import Array, Stream
@@ -23,6 +24,8 @@ _FRAMEWORKS = {
 
 @cache
 def _exchange_for(kind: type) -> type[Exchange]:
+    if kind is Outline:
+        return OutlineExchange
     for base in kind.__mro__:
         package = base.__module__.partition(".")[0]
         if package in _FRAMEWORKS and hasattr(kind, "__dlpack__"):

@@ -75,11 +75,15 @@ class Exchange:
             raise TypeError(f"{self.name}: out holds {dtype}, which no result does")
         raise self.unsupported(dtype)
 
-    def _describe_numpy(self, given: object, *, is_out: bool) -> NDArray[Any]:
+    def _describe_numpy(self, given: Any, *, is_out: bool) -> NDArray[Any]:
         if isinstance(given, np.ndarray) and hasattr(given, "mask"):
             raise TypeError(f"{self.name}: the mask of a masked array would be ignored; pass a.filled(value)")
         if is_out and not isinstance(given, np.ndarray):
             raise TypeError(f"{self.name}: out must be an ndarray, not {type(given).__name__}")
+        if hasattr(type(given), "__dask_graph__") and given.__dask_graph__() is not None:
+            raise TypeError(
+                f"{self.name}: a Dask collection would be computed whole; call .compute() first if it fits"
+            )
         try:
             array = np.asarray(given)
         except ValueError as error:

@@ -1,6 +1,7 @@
 """Products and transposes."""
 
 from rowcol import _core
+from rowcol._route import routed
 from rowcol._types import Accuracy, Algorithm, Array, Op, Stream
 
 
@@ -12,7 +13,7 @@ def transpose(
     >>> rowcol.transpose([[1, 2, 3], [4, 5, 6]]).tolist()
     [[1, 4], [2, 5], [3, 6]]
     """
-    return _core.transpose(a, conjugate, out, device, stream)
+    return routed(_core.transpose, a)(a, conjugate, out, device, stream)
 
 
 def matmul(
@@ -38,4 +39,4 @@ def matmul(
     >>> rowcol.matmul([[1.0, 2.0], [3.0, 4.0]], [1, 1], alpha=10, op_a="transpose")
     array([40., 60.])
     """
-    return _core.matmul(a, b, alpha, beta, op_a, op_b, accuracy, algorithm, out, device, stream)
+    return routed(_core.matmul, a, b)(a, b, alpha, beta, op_a, op_b, accuracy, algorithm, out, device, stream)

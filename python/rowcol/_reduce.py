@@ -1,6 +1,7 @@
 """Reductions. `axis` is NumPy's: 0 gives one result a column, 1 one a row, None one for all."""
 
 from rowcol import _core
+from rowcol._route import routed
 from rowcol._types import Accuracy, Array, Stream
 
 
@@ -23,7 +24,7 @@ def sum(
     >>> float(rowcol.sum([1e308, 1e308, -1e308, -1e308, 1], accuracy="high"))
     1.0
     """
-    return _core.sum(a, axis, accuracy, out, device, stream)
+    return routed(_core.sum, a)(a, axis, accuracy, out, device, stream)
 
 
 def mean(
@@ -42,7 +43,7 @@ def mean(
     >>> rowcol.mean([[1, -9], [3, 4]], axis=0)
     array([ 2. , -2.5])
     """
-    return _core.mean(a, axis, accuracy, out, device, stream)
+    return routed(_core.mean, a)(a, axis, accuracy, out, device, stream)
 
 
 def max(
@@ -61,7 +62,7 @@ def max(
     >>> rowcol.max([[1, -9], [3, 4]], axis=0, magnitude=True)
     array([ 3, -9])
     """
-    return _core.max(a, axis, magnitude, out, device, stream)
+    return routed(_core.max, a)(a, axis, magnitude, out, device, stream)
 
 
 def min(
@@ -78,7 +79,7 @@ def min(
     >>> rowcol.min([[1, -9], [3, 4]], axis=0)
     array([ 1, -9])
     """
-    return _core.min(a, axis, magnitude, out, device, stream)
+    return routed(_core.min, a)(a, axis, magnitude, out, device, stream)
 
 
 def argmax(
@@ -97,7 +98,7 @@ def argmax(
     >>> rowcol.argmax([[1, -9], [3, 4]], axis=1)
     array([0, 1])
     """
-    return _core.argmax(a, axis, magnitude, out, device, stream)
+    return routed(_core.argmax, a)(a, axis, magnitude, out, device, stream)
 
 
 def argmin(
@@ -114,7 +115,7 @@ def argmin(
     >>> rowcol.argmin([[1, -9], [3, 4]], axis=0)
     array([0, 0])
     """
-    return _core.argmin(a, axis, magnitude, out, device, stream)
+    return routed(_core.argmin, a)(a, axis, magnitude, out, device, stream)
 
 
 def max_with_index(
@@ -131,7 +132,7 @@ def max_with_index(
     >>> rowcol.max_with_index([[1, -9], [3, 4]], axis=1)
     (array([1, 4]), array([0, 1]))
     """
-    return _core.max_with_index(a, axis, magnitude, out, device, stream)
+    return routed(_core.max_with_index, a)(a, axis, magnitude, out, device, stream)
 
 
 def min_with_index(
@@ -148,4 +149,4 @@ def min_with_index(
     >>> rowcol.min_with_index([[1, -9], [3, 4]], axis=1)
     (array([-9,  3]), array([1, 0]))
     """
-    return _core.min_with_index(a, axis, magnitude, out, device, stream)
+    return routed(_core.min_with_index, a)(a, axis, magnitude, out, device, stream)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rowcol import _core
+from rowcol._route import routed
 from rowcol._types import Array, Bands, Constraint, EndmemberMethod, Stream
 
 
@@ -86,9 +87,8 @@ def endmembers(
     first = None if first is None else _integer(name, "first", first)
     seed = _integer(name, "seed", seed, range(1 << 64))
     selection = _selection(name, cube, bands, ignore_value)
-    return Endmembers(
-        *_core.endmembers(cube, count, method, first, seed, mask, *selection, out, device, stream)
-    )
+    search = routed(_core.endmembers, cube, mask)
+    return Endmembers(*search(cube, count, method, first, seed, mask, *selection, out, device, stream))
 
 
 def count_endmembers(
@@ -107,7 +107,7 @@ def count_endmembers(
     1
     """
     selection = _selection("count_endmembers", cube, bands, ignore_value)
-    return _core.count_endmembers(cube, mask, *selection, device, stream)
+    return routed(_core.count_endmembers, cube, mask)(cube, mask, *selection, device, stream)
 
 
 def unmix(
@@ -132,7 +132,8 @@ def unmix(
            [1.  , 0.  ]])
     """
     selection = _selection("unmix", cube, bands, ignore_value)
-    return _core.unmix(cube, spectra, constraint, mask, *selection, out, device, stream)
+    solve = routed(_core.unmix, cube, spectra, mask)
+    return solve(cube, spectra, constraint, mask, *selection, out, device, stream)
 
 
 def spectral_angle(
@@ -154,4 +155,4 @@ def spectral_angle(
     array([0.7854, 0.    ])
     """
     selection = _selection("spectral_angle", a, bands, ignore_value)
-    return _core.spectral_angle(a, b, *selection, out, device, stream)
+    return routed(_core.spectral_angle, a, b)(a, b, *selection, out, device, stream)

@@ -6,6 +6,7 @@ A radius, size or stride is one number or (rows, columns).
 import numpy as np
 
 from rowcol import _core
+from rowcol._route import routed
 from rowcol._types import Array, AxisPair, Border, PoolMode, Rounding, Stream
 
 
@@ -29,7 +30,7 @@ def summed_area(a: Array, *, out: Array = None, device: str | None = None, strea
     >>> rowcol.summed_area([[1, 2], [3, 4]]).tolist()
     [[0, 0, 0], [0, 1, 3], [0, 4, 10]]
     """
-    return _core.summed_area(a, out, device, stream)
+    return routed(_core.summed_area, a)(a, out, device, stream)
 
 
 def rectangle_sums(
@@ -76,7 +77,9 @@ def box_filter(
     array([[ 1, 90,  3,  3]])
     """
     type_name = _type_name("box_filter", dtype)
-    return _core.box_filter(a, radius, border, rounding, mask, type_name, out, device, stream)
+    return routed(_core.box_filter, a, mask)(
+        a, radius, border, rounding, mask, type_name, out, device, stream
+    )
 
 
 def pool(
@@ -101,4 +104,5 @@ def pool(
     >>> rowcol.pool([[1, 5, 2, 0], [3, 4, 8, 1]], 2, stride=1, mode="mean")
     array([[3.25, 4.75, 2.75]])
     """
-    return _core.pool(a, size, stride, mode, _type_name("pool", dtype), rounding, out, device, stream)
+    type_name = _type_name("pool", dtype)
+    return routed(_core.pool, a)(a, size, stride, mode, type_name, rounding, out, device, stream)
