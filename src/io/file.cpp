@@ -111,6 +111,7 @@ NewFile::NewFile(const fs::path& path) {
 
 NewFile::~NewFile() {
   close(descriptor_);
+  if (replaced_ >= 0) close(replaced_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
@@ -131,7 +132,11 @@ FileBytes NewFile::map(std::int64_t size) {
 
 void NewFile::flush() {
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) fail_with_errno("cannot write it");
-  if (target_.empty() || !temporary_.empty()) return;
+  if (target_.empty()) return;
+  // Else the rename would free the old file's blocks, and a kill meanwhile would keep the next file back.
+  if (replaced_ < 0) replaced_ = open(target_.c_str(), O_PATH | O_CLOEXEC);
+  is_flushed_ = true;
+  if (!temporary_.empty()) return;
   temporary_ = claim_name_beside(target_, [&](const char* name) {
     return linkat(AT_FDCWD, path_of(descriptor_).c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
   });
@@ -140,7 +145,7 @@ void NewFile::flush() {
 
 void NewFile::commit() {
   if (target_.empty()) return;
-  flush();
+  if (!is_flushed_) flush();
   if (rename(temporary_.c_str(), target_.c_str()) != 0) fail_with_errno("cannot put it in place");
   temporary_.clear();
   target_.clear();

@@ -38,6 +38,7 @@ class NewFile {
   /// Extends the file with zeros to `size` and maps it; writing to the bytes writes the file.
   FileBytes map(std::int64_t size);
   /// Does the part of `commit` that a full or failing disk can stop, for files that must change together.
+  /// Nothing may be written after it.
   void flush();
   void commit();
 
@@ -45,6 +46,8 @@ class NewFile {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
+  int replaced_ = -1;
+  bool is_flushed_ = false;
 };
 
 /// A copy of some bytes under a path, for libraries that read nothing else. It never reaches a disk.
