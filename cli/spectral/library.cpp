@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "files.hpp"
@@ -41,6 +42,23 @@ bool turn_to_rows(Library& library, const FileInfo& info, int64_t bands, const s
   library.spectra = {library.spectra.swap_axes(0, 1), library.spectra.owner};
   library.names = info.column_names;
   return has_axis;
+}
+
+bool starts_formula(std::string_view cell) {
+  cell.remove_prefix(std::min(cell.find_first_not_of(" \""), cell.size()));
+  // East Asian spreadsheets take the full-width signs too.
+  constexpr std::array signs{"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
+  return std::any_of(signs.begin(), signs.end(), [&](const char* sign) { return cell.starts_with(sign); });
+}
+
+/// Where semicolons are the separator, a spreadsheet starts a cell after each, even within our quotes.
+std::string without_formulas(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if ((at == 0 || text[at - 1] == ';') && starts_formula(text.substr(at))) result += '\'';
+    result += text[at];
+  }
+  return result;
 }
 
 }  // namespace
@@ -89,12 +107,9 @@ Library load_library(const Arguments& files, std::size_t position, const Scene& 
 std::string csv_label(std::string text) {
   std::replace_if(
       text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
-  const std::size_t start = text.find_first_not_of(' ');
+  text = without_formulas(text);
   // A number would make the heading look like data.
-  if (start == std::string::npos || std::string_view("=+-@").find(text[start]) != std::string_view::npos ||
-      text.find_first_not_of(" 0123456789.eE") == std::string::npos) {
-    text.insert(text.begin(), '\'');
-  }
+  if (text.find_first_not_of(" 0123456789.eE") == std::string::npos) text.insert(text.begin(), '\'');
   if (text.find_first_of(",;|\"") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);

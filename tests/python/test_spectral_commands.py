@@ -183,6 +183,24 @@ def test_text_from_files_is_never_markup_or_a_formula(command):
         assert list(rowcol.file_info("result/endmembers.csv").column_names[1:]) == labels
 
 
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("+A1", "'+A1"),
+        ("-A1", "'-A1"),
+        ("@SUM(A1)", "'@SUM(A1)"),
+        ("\uff1dA1", "'\uff1dA1"),
+        ('a;=A1; "@b;c-d', "a;'=A1;' \"@b;c-d"),
+        ("a\t=A1", "a =A1"),
+    ],
+)
+def test_no_separator_makes_a_formula_of_a_label(command, name, label):
+    need_format("map.png")
+    rowcol.save("library.sli", SPECTRA[:2], metadata={"spectra_names": [name, "b"]})
+    command("unmix scene.hdr library.sli -o result")
+    assert table("result/endmembers.csv")[0][1] == table("result/summary.csv")[1][0] == label
+
+
 def test_the_nearest_reference_is_named(command):
     spectra = rowcol.endmembers(CUBE, 3).spectra
     lines = [
