@@ -28,7 +28,9 @@ void write_tiff(const View& /*image*/, NewFile& /*file*/) { require_libtiff(); }
 
 #if !ROWCOL_HAS_ZLIB
 void require_zlib() { lacks("gzip", "zlib1g-dev"); }
-FileBytes gunzipped(const FileBytes& /*file*/) { lacks("gzip", "zlib1g-dev"); }
+FileBytes gunzipped(const FileBytes& /*file*/, const std::function<void(std::string_view)>& /*check*/) {
+  lacks("gzip", "zlib1g-dev");
+}
 std::string gzipped(std::string_view /*bytes*/) { lacks("gzip", "zlib1g-dev"); }
 ByteSource inflating(std::string_view /*packed*/) { lacks("zlib", "zlib1g-dev"); }
 #endif

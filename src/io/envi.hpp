@@ -24,13 +24,23 @@ class EnviHeader {
 
   /// Without its braces; empty if absent. A key that is given twice with different values is an error.
   std::string_view text(const std::string& key) const;
-  /// Between the commas.
-  std::vector<std::string> items(const std::string& key) const;
+  /// Between the commas. Those past `most` are left out, since each takes far more memory than a comma.
+  std::vector<std::string> items(const std::string& key, std::int64_t most) const;
+  std::int64_t item_count(const std::string& key) const;
   /// Not negative.
   std::optional<std::int64_t> count(const std::string& key) const;
+  /// A key that is present, with its line, for a message.
+  std::string cited(const std::string& key) const;
+  /// A sentence about the lines without a key; empty if there are none.
+  const std::string& skipped_lines() const { return skipped_lines_; }
 
  private:
-  std::multimap<std::string, std::string> values_;
+  struct Value {
+    std::string text;
+    std::int64_t line;
+  };
+  std::multimap<std::string, Value> values_;
+  std::string skipped_lines_;
 };
 
 inline constexpr std::array<std::string_view, 8> map_information_keys{
@@ -61,6 +71,8 @@ struct EnviLayout {
 
 EnviLayout envi_layout(const EnviHeader& header, const LoadOptions& options = {});
 std::string envi_layout_text(const EnviLayout& layout);
+Loaded envi_contents(const EnviHeader& header, const FileBytes& data, const std::string& data_name,
+                     const LoadOptions& options);
 
 // Which files belong together
 

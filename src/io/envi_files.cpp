@@ -111,6 +111,11 @@ fs::path data_file_of(const fs::path& header, const LoadOptions& options) {
   return found[0];
 }
 
+FileBytes read_part(const fs::path& part, const fs::path& given) {
+  if (part == given) return read_file(part);
+  return naming_errors(part.filename().string(), [&] { return read_file(part); });
+}
+
 }  // namespace
 
 Paths headers_beside(const fs::path& data) {
@@ -148,6 +153,12 @@ EnviFiles envi_files_to_read(const fs::path& path, const LoadOptions& options) {
       !rivals.empty() && without_extension(headers[0]) != path)
     note(options, "its header {} may be meant for {}", names_of({headers[0]}), names_of(rivals));
   return {path, headers};
+}
+
+Loaded read_envi(const fs::path& path, const LoadOptions& options) {
+  const EnviFiles files = envi_files_to_read(path, options);
+  const EnviHeader header(read_part(files.headers[0], path).text(), options);
+  return envi_contents(header, read_part(files.data, path), files.data.filename(), options);
 }
 
 EnviFiles envi_files_to_write(const fs::path& path, const SaveOptions& options) {

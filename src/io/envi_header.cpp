@@ -1,8 +1,10 @@
 // A header is the word ENVI and then "key = value" lines. A value in braces may span lines.
 
+#include <algorithm>
 #include <fstream>
 
 #include "io/envi.hpp"
+#include "io/limits.hpp"
 #include "io/number.hpp"
 
 namespace rowcol::io {
@@ -21,7 +23,9 @@ bool take_signature(Lines& lines) {
 std::string plain_key(std::string_view text) {
   std::string key;
   for (const char letter : lower_case(trimmed(text))) {
-    const bool is_space = letter == ' ' || letter == '\t' || letter == '_';
+    const bool ends_no_break_space = letter == '\xA0' && key.ends_with('\xC2');
+    if (ends_no_break_space) key.pop_back();
+    const bool is_space = letter == ' ' || letter == '\t' || letter == '_' || ends_no_break_space;
     if (!is_space || !key.ends_with(' ')) key += is_space ? ' ' : letter;
   }
   return key;
@@ -77,10 +81,15 @@ bool is_envi_header(const std::filesystem::path& path) {
 }
 
 EnviHeader::EnviHeader(std::string_view bytes, const LoadOptions& options) {
+  check_header_length(bytes.size(), longest_envi_header);
   std::string storage;
   const std::string whole = as_utf8(decode_text(bytes, storage));
   Lines lines(whole);
-  if (!take_signature(lines)) fail(ErrorKind::value, "the header does not start with \"ENVI\"");
+  if (!take_signature(lines)) {
+    fail(ErrorKind::value, "the header does not start with \"ENVI\": line {} is \"{}\"",
+         std::max<std::int64_t>(lines.number(), 1), printable(lines.text()));
+  }
+  std::int64_t keys = 0;
   std::int64_t skipped = 0;
   std::int64_t first_skipped = 0;
   while (lines.next()) {
@@ -91,6 +100,9 @@ EnviHeader::EnviHeader(std::string_view bytes, const LoadOptions& options) {
       if (skipped++ == 0) first_skipped = lines.number();
       continue;
     }
+    if (++keys > most_envi_keys)
+      fail(ErrorKind::value, "its header passes the limit of {} keys", most_envi_keys);
+    const std::int64_t key_line = lines.number();
     const std::string key = plain_key(line.substr(0, equals));
     std::string_view value = trimmed(line.substr(equals + 1));
     if (Lines ahead = lines; value.empty() && ahead.next() && trimmed(ahead.text()).starts_with('{')) {
@@ -99,28 +111,39 @@ EnviHeader::EnviHeader(std::string_view bytes, const LoadOptions& options) {
     }
     std::string content =
         value.starts_with('{') ? take_braced(value, lines, key, options) : std::string(value);
-    if (!content.empty()) values_.emplace(key, std::move(content));
+    if (!content.empty()) values_.emplace(key, Value{std::move(content), key_line});
   }
-  if (skipped > 0)
-    note(options, "skipped {} lines of the header that have no \"=\", from line {} on", skipped,
-         first_skipped);
+  if (skipped == 0) return;
+  skipped_lines_ = fmt::format("skipped {} lines of the header that have no \"=\", from line {} on", skipped,
+                               first_skipped);
+  note(options, "{}", skipped_lines_);
 }
 
 std::string_view EnviHeader::text(const std::string& key) const {
   const auto [first, last] = values_.equal_range(key);
   for (auto other = first; other != last; ++other) {
-    if (other->second != first->second) {
-      fail(ErrorKind::value, "the header gives \"{}\" twice, as \"{}\" and as \"{}\"", key,
-           printable(first->second), printable(other->second));
+    if (other->second.text != first->second.text) {
+      fail(ErrorKind::value, "the header gives \"{}\" twice, as \"{}\" in line {} and as \"{}\" in line {}",
+           key, printable(first->second.text), first->second.line, printable(other->second.text),
+           other->second.line);
     }
   }
-  return first == last ? std::string_view() : first->second;
+  return first == last ? std::string_view() : first->second.text;
 }
 
-std::vector<std::string> EnviHeader::items(const std::string& key) const {
+std::string EnviHeader::cited(const std::string& key) const {
+  return fmt::format("\"{}\" in line {} of the header", key, values_.lower_bound(key)->second.line);
+}
+
+std::int64_t EnviHeader::item_count(const std::string& key) const {
+  const std::string_view list = text(key);
+  return list.empty() ? 0 : std::count(list.begin(), list.end(), ',') + 1;
+}
+
+std::vector<std::string> EnviHeader::items(const std::string& key, std::int64_t most) const {
   const std::string_view list = text(key);
   std::vector<std::string> result;
-  for (std::size_t start = 0; !list.empty() && start <= list.size();) {
+  for (std::size_t start = 0; !list.empty() && start <= list.size() && std::ssize(result) < most;) {
     const std::size_t end = std::min(list.find(',', start), list.size());
     std::string& item = result.emplace_back(without_blank_ends(list.substr(start, end - start)));
     std::replace(item.begin(), item.end(), '\n', ' ');
@@ -135,8 +158,7 @@ std::optional<std::int64_t> EnviHeader::count(const std::string& key) const {
   // Digits only, since 1.000 and 1,000 may each mean one or a thousand.
   std::int64_t number = 0;
   if (!parses_whole(trimmed(value.substr(0, value.find(';'))), number) || number < 0)
-    fail(ErrorKind::value, "the header's \"{}\" is \"{}\", not a whole number from 0 up", key,
-         printable(value));
+    fail(ErrorKind::value, "{} is \"{}\", not a whole number from 0 up", cited(key), printable(value));
   return number;
 }
 

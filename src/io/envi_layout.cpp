@@ -20,16 +20,20 @@ constexpr std::array<std::pair<int, DType>, 11> type_codes{{{1, DType::uint8},
 
 std::int64_t required(const EnviHeader& header, const std::string& key) {
   const std::optional<std::int64_t> value = header.count(key);
-  if (!value) fail(ErrorKind::value, "the header lacks \"{}\"", key);
-  if (*value == 0) fail(ErrorKind::value, "the header's \"{}\" is 0", key);
+  if (!value)
+    fail(ErrorKind::value, "the header lacks \"{}\"{}", key,
+         header.skipped_lines().empty() ? "" : "; " + header.skipped_lines());
+  if (*value == 0) fail(ErrorKind::value, "{} is 0", header.cited(key));
   return *value;
 }
 
-DType type_of(std::int64_t wanted) {
+DType type_of(const EnviHeader& header) {
+  const std::int64_t wanted = required(header, "data type");
   for (const auto& [code, dtype] : type_codes) {
     if (code == wanted) return dtype;
   }
-  fail(ErrorKind::type, "the header's data type is {}; ENVI's numbers are 1 to 6, 9 and 12 to 15", wanted);
+  fail(ErrorKind::type, "{} is {}; ENVI's numbers are 1 to 6, 9 and 12 to 15", header.cited("data type"),
+       wanted);
 }
 
 int code_of(DType wanted) {
@@ -48,13 +52,13 @@ Interleave interleave_of(const EnviHeader& header, std::int64_t bands, const Loa
   const std::string name = lower_case(trimmed(text.substr(0, text.find(';'))));
   const auto* const found = std::find(interleave_names.begin(), interleave_names.end(), name);
   if (found == interleave_names.end())
-    fail(ErrorKind::value, "the header's interleave is \"{}\", not bsq, bil or bip", printable(text));
+    fail(ErrorKind::value, "{} is \"{}\", not bsq, bil or bip", header.cited("interleave"), printable(text));
   return static_cast<Interleave>(found - interleave_names.begin());
 }
 
 bool is_big_endian(const EnviHeader& header, DType dtype, const LoadOptions& options) {
   const std::optional<std::int64_t> order = header.count("byte order");
-  if (order > 1) fail(ErrorKind::value, "the header's byte order is {}, not 0 or 1", *order);
+  if (order > 1) fail(ErrorKind::value, "{} is {}, not 0 or 1", header.cited("byte order"), *order);
   if (size_of(dtype) == 1) return false;
   if (!order) note(options, "the header has no byte order; taken as little-endian");
   return order == 1;
@@ -66,8 +70,8 @@ void check_values_are_plain(const EnviHeader& header) {
          "its data is compressed; unpack it with gunzip and remove \"file compression\" from the header");
   }
   for (const char* const key : {"major frame offsets", "minor frame offsets"}) {
-    for (const std::string& bytes : header.items(key)) {
-      if (parse_real<double>(bytes) != 0.0) fail(ErrorKind::value, "\"{}\" are not supported", key);
+    for (const std::string& bytes : header.items(key, 2)) {
+      if (parse_real<double>(bytes) != 0.0) fail(ErrorKind::value, "{} are not supported", header.cited(key));
     }
   }
 }
@@ -86,10 +90,10 @@ EnviLayout envi_layout(const EnviHeader& header, const LoadOptions& options) {
   check_values_are_plain(header);
   EnviLayout layout{
       .cube = {required(header, "lines"), required(header, "samples"), required(header, "bands")},
-      .dtype = type_of(required(header, "data type")),
+      .dtype = type_of(header),
       .offset = header.count("header offset").value_or(0)};
   if (layout.offset > INT64_MAX - bytes_needed(layout.cube, layout.dtype))
-    fail(ErrorKind::value, "the header offset {} is too large", layout.offset);
+    fail(ErrorKind::value, "{} is too large", header.cited("header offset"));
   layout.interleave = interleave_of(header, layout.cube[2], options);
   layout.is_big_endian = is_big_endian(header, layout.dtype, options);
   if (lower_case(header.text("file type")).find("spectral library") != std::string::npos) {

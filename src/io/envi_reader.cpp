@@ -6,18 +6,16 @@
 namespace rowcol::io {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct Lists {
   const EnviHeader& header;
   const LoadOptions& options;
 
   std::vector<std::string> names(const std::string& key, std::int64_t count,
                                  const char* counted = "bands") const {
-    std::vector<std::string> items = header.items(key);
-    if (std::ssize(items) == count + 1 && items.back().empty()) items.pop_back();  // A trailing comma.
-    if (items.empty() || std::ssize(items) == count) return items;
-    note(options, "skipped \"{}\", which has {} entries for {} {}", key, items.size(), count, counted);
+    const std::int64_t found = header.item_count(key);
+    const bool has_spare_comma = found == count + 1 && header.text(key).ends_with(',');
+    if (found == 0 || found == count || has_spare_comma) return header.items(key, count);
+    note(options, "skipped {}, which has {} entries for {} {}", header.cited(key), found, count, counted);
     return {};
   }
 
@@ -26,7 +24,7 @@ struct Lists {
     for (const std::string& item : names(key, count)) {
       const std::optional<double> value = parse_real<double>(item);
       if (!value) {
-        note(options, "skipped \"{}\", in which \"{}\" is not a number", key, printable(item));
+        note(options, "skipped {}, in which \"{}\" is not a number", header.cited(key), printable(item));
         return {};
       }
       values.push_back(*value);
@@ -41,19 +39,20 @@ std::optional<double> ignore_value(const EnviHeader& header, const LoadOptions& 
   // With a comma it may be a list, a fraction or thousands.
   if (const auto value = parse_real<double>(text); value && text.find(',') == std::string_view::npos)
     return value;
-  note(options, "skipped \"data ignore value\", since \"{}\" is not one number", printable(text));
+  note(options, "skipped {}, since \"{}\" is not one number", header.cited("data ignore value"),
+       printable(text));
   return std::nullopt;
 }
 
-void note_scaling(const EnviHeader& header, const LoadOptions& options) {
+void note_scaling(const EnviHeader& header, std::int64_t bands, const LoadOptions& options) {
   for (const auto& [key, neutral] : {std::pair{"data gain values", 1.0},
                                      {"data offset values", 0.0},
                                      {"data reflectance gain values", 1.0},
                                      {"data reflectance offset values", 0.0},
                                      {"reflectance scale factor", 1.0}}) {
     bool changes = false;
-    for (const std::string& item : header.items(key))
-      changes |= parse_real<double>(item).value_or(neutral) != neutral;
+    for (const std::string& item : header.items(key, bands + 1))
+      changes |= !item.empty() && parse_real<double>(item) != neutral;
     if (changes) note(options, "the values are as stored, without the header's \"{}\"", key);
   }
 }
@@ -77,11 +76,6 @@ void check_size(const FileBytes& data, const std::string& name, const EnviHeader
        data.size - layout.file_size(), data.size, name);
 }
 
-FileBytes read_part(const fs::path& part, const fs::path& given) {
-  if (part == given) return read_file(part);
-  return naming_errors(part.filename().string(), [&] { return read_file(part); });
-}
-
 Metadata envi_metadata(const EnviHeader& header, const EnviLayout& layout, const LoadOptions& options) {
   const Lists lists{header, options};
   const std::int64_t bands = layout.band_count();
@@ -92,7 +86,7 @@ Metadata envi_metadata(const EnviHeader& header, const EnviLayout& layout, const
                     .description = std::string(header.text("description"))};
   for (const double weight : lists.numbers("bbl", bands)) metadata.good_bands.push_back(weight != 0);
   // A library's one band name is that of the image that stores it.
-  if (!layout.is_library || bands == 1 || header.items("band names").size() != 1)
+  if (!layout.is_library || bands == 1 || header.item_count("band names") != 1)
     metadata.band_names = lists.names("band names", bands);
   if (layout.is_library) metadata.spectra_names = lists.names("spectra names", layout.cube[0], "spectra");
   for (const std::string_view key : map_information_keys) {
@@ -104,13 +98,11 @@ Metadata envi_metadata(const EnviHeader& header, const EnviLayout& layout, const
 
 }  // namespace
 
-Loaded read_envi(const fs::path& path, const LoadOptions& options) {
-  const EnviFiles files = envi_files_to_read(path, options);
-  const EnviHeader header(read_part(files.headers[0], path).text(), options);
+Loaded envi_contents(const EnviHeader& header, const FileBytes& data, const std::string& data_name,
+                     const LoadOptions& options) {
   const EnviLayout layout = envi_layout(header, options);
-  const FileBytes data = read_part(files.data, path);
-  check_size(data, files.data.filename(), header, layout, options);
-  note_scaling(header, options);
+  check_size(data, data_name, header, layout, options);
+  note_scaling(header, layout.band_count(), options);
 
   Array array = layout.cube_in(data);
   const Dims matrix{layout.cube[0], layout.cube[1]};

@@ -6,6 +6,7 @@
 #include <list>
 
 #include "io/envi.hpp"
+#include "io/limits.hpp"
 #include "io/number.hpp"
 
 namespace rowcol::io {
@@ -132,6 +133,7 @@ Array write_envi(const fs::path& path, const Dims& shape, DType dtype, const Sav
   const EnviFiles files = envi_files_to_write(path, options);
   const EnviLayout layout = layout_for(files.data, shape, dtype, metadata);
   const std::string text = header_text(layout, metadata, options);
+  check_header_length(text.size(), longest_envi_header);
 
   std::list<NewFile> opened = open_all(files, path);
   Array array = layout.cube_in(opened.front().map(layout.file_size()));

@@ -24,8 +24,7 @@ struct GrowingBytes {
   std::size_t size = 0;
   std::size_t capacity = 0;
 
-  void make_room() {
-    if (size < capacity) return;
+  void grow() {
     capacity += std::max<std::size_t>(capacity / 2, 1 << 16);
     char* const old = data.release();
     char* const larger = static_cast<char*>(std::realloc(old, capacity));
@@ -46,13 +45,16 @@ void check_inflation(int status, const z_stream& stream, const char* kind) {
 
 void require_zlib() {}
 
-FileBytes gunzipped(const FileBytes& file) {
+FileBytes gunzipped(const FileBytes& file, const std::function<void(std::string_view)>& check) {
   z_stream stream{};
   if (inflateInit2(&stream, gzip_window_bits) != Z_OK) throw std::bad_alloc();
   const Closer closer(&stream, inflateEnd);
   const auto bytes = std::make_shared<GrowingBytes>();
   for (std::string_view rest = file.text();;) {
-    bytes->make_room();
+    if (bytes->size == bytes->capacity) {
+      check({bytes->data.get(), bytes->size});
+      bytes->grow();
+    }
     stream.next_in = reinterpret_cast<const Bytef*>(rest.data());
     stream.avail_in = portion(rest.size());
     stream.next_out = reinterpret_cast<Bytef*>(bytes->data.get() + bytes->size);

@@ -12,7 +12,8 @@ namespace rowcol::io {
 void require_zlib();
 
 inline bool is_gzip(const FileBytes& file) { return file.text().starts_with("\x1f\x8b"); }
-FileBytes gunzipped(const FileBytes& file);
+/// Each time that it needs more memory, `check` sees all that has come out, and may throw.
+FileBytes gunzipped(const FileBytes& file, const std::function<void(std::string_view)>& check);
 /// One member. A file may hold any number, one after another.
 std::string gzipped(std::string_view bytes);
 

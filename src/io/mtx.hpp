@@ -31,8 +31,11 @@ struct MtxHeader {
   }
 };
 
-/// The sizes are checked against the length of the text.
-MtxHeader parse_mtx_header(std::string_view text);
+/// The sizes are checked against the length of the text, which may have `unseen_bytes` more.
+MtxHeader parse_mtx_header(std::string_view text, std::int64_t unseen_bytes = 0);
+
+/// For a trimmed line of the body.
+inline bool holds_entry(std::string_view line) { return !line.empty() && line[0] != '%'; }
 
 /// A line's words up to a comment. Those past the capacity are only counted.
 struct LineWords {

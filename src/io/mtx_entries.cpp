@@ -14,7 +14,20 @@ struct Chunk {
   int64_t entries = 0;
 };
 
-bool holds_entry(std::string_view line) { return !line.empty() && line[0] != '%'; }
+LineWords words_of_entry(const MtxHeader& header, std::string_view text, int64_t number) {
+  LineWords found(text);
+  if (found.count == header.words_in_entry()) return found;
+  fail(ErrorKind::value, "line {}: \"{}\" has {} words, but the banner asks for {}", number, printable(text),
+       found.count, header.words_in_entry());
+}
+
+/// A title or a total among the entries says more than that there are too many.
+void reject_stray_line(const MtxHeader& header, const Chunk& chunk) {
+  for (Lines line(chunk.text); line.next();) {
+    const std::string_view text = trimmed(line.text());
+    if (holds_entry(text)) words_of_entry(header, text, chunk.lines + line.number());
+  }
+}
 
 /// The usual case, in a loop that compiles to vector code: LF ends every line, and a number starts it.
 std::optional<int64_t> count_if_all_hold_entries(std::string_view text) {
@@ -65,6 +78,10 @@ std::vector<Chunk> counted_chunks(const MtxHeader& header) {
     lines += std::exchange(chunk.lines, lines);
     entries += std::exchange(chunk.entries, entries);
   }
+  if (entries > header.entries) {
+    reject_stray_line(header, chunks.front());
+    reject_stray_line(header, chunks.back());
+  }
   if (entries != header.entries) {
     fail(ErrorKind::value, "line {} announces {} entries, but {} lines of them follow",
          header.lines_before_body, header.entries, entries);
@@ -80,11 +97,7 @@ bool is_surely_exact(T whole) {
 class EntryLine {
  public:
   EntryLine(const MtxHeader& header, std::string_view text, int64_t number)
-      : header_(header), found_(text), number_(number) {
-    if (found_.count == header.words_in_entry()) return;
-    fail(ErrorKind::value, "line {}: \"{}\" has {} words, but the banner asks for {}", number,
-         printable(text), found_.count, header.words_in_entry());
-  }
+      : header_(header), found_(words_of_entry(header, text, number)), number_(number) {}
 
   int64_t index(int position, int64_t size) const {
     const int64_t index = parse_mtx_number<int64_t>(found_.words[position]).value_or(0);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/options.hpp"
+#include "io/limits.hpp"
 #include "io/mtx.hpp"
 #include "io/number.hpp"
 
@@ -34,8 +35,8 @@ void parse_banner(std::string_view line, MtxHeader& header) {
     fail(ErrorKind::value, "an array cannot be a pattern");
 }
 
-void parse_sizes(const Lines& line, MtxHeader& header) {
-  const LineWords found(line.text());
+void parse_sizes(const Lines& line, std::int64_t body_bytes, MtxHeader& header) {
+  const LineWords found(trimmed(line.text()));
   const auto reject = [&] {
     fail(ErrorKind::value, "line {}: \"{}\" should give the numbers of rows{}{}", line.number(),
          printable(trimmed(line.text())),
@@ -61,29 +62,31 @@ void parse_sizes(const Lines& line, MtxHeader& header) {
   if (!header.is_coordinate && header.symmetry != Symmetry::general)
     entries = (entries + (header.symmetry == Symmetry::skew ? -header.rows : header.rows)) / 2;
   // A word takes a character and a space.
-  if (entries > (std::ssize(header.body) + 1) / (std::int64_t{2} * header.words_in_entry())) {
+  if (entries > (body_bytes + 1) / (std::int64_t{2} * header.words_in_entry())) {
     fail(ErrorKind::value,
-         "it is cut short, or its lines lack words: line {} announces {} entries, and only {} bytes follow",
-         line.number(), entries, header.body.size());
+         "it is cut short, or its lines lack words: line {} announces {} entries, and only {} bytes {}follow",
+         line.number(), entries, body_bytes, body_bytes > std::ssize(header.body) ? "can " : "");
   }
   header.entries = static_cast<std::int64_t>(entries);
 }
 
 }  // namespace
 
-MtxHeader parse_mtx_header(std::string_view text) {
+MtxHeader parse_mtx_header(std::string_view text, std::int64_t unseen_bytes) {
   MtxHeader header;
-  Lines line(text);
-  do {
-    if (!line.next()) fail(ErrorKind::value, "it is empty");
-  } while (trimmed(line.text()).empty());
-  parse_banner(line.text(), header);
-  do {
-    if (!line.next()) fail(ErrorKind::value, "it is cut short before the line of sizes");
-  } while (LineWords(trimmed(line.text())).count == 0);
-  header.body = line.rest();
+  Lines line(text.substr(0, longest_text_header));
+  const auto next_line = [&](const char* if_none) {
+    const bool has_one = line.next();
+    if (line.rest().empty()) check_header_length(text.size(), longest_text_header);
+    if (!has_one) fail(ErrorKind::value, "{}", if_none);
+    return trimmed(line.text());
+  };
+  while (next_line("it is empty").empty()) continue;
+  naming_errors(fmt::format("line {}", line.number()), [&] { parse_banner(line.text(), header); });
+  while (!holds_entry(next_line("it is cut short before the line of sizes"))) continue;
+  header.body = {line.rest().begin(), text.end()};
   header.lines_before_body = line.number();
-  parse_sizes(line, header);
+  parse_sizes(line, std::ssize(header.body) + unseen_bytes, header);
   return header;
 }
 

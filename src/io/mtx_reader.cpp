@@ -2,6 +2,7 @@
 
 #include "core/visit.hpp"
 #include "io/gzip.hpp"
+#include "io/limits.hpp"
 #include "io/mtx.hpp"
 
 namespace rowcol::io {
@@ -91,13 +92,38 @@ DType element_type(const MtxHeader& header, std::optional<DType> asked) {
   return dtype;
 }
 
+std::string_view text_of(std::string_view bytes, std::string& storage) {
+  constexpr std::size_t examined = 4096;  // The parallel parser rejects what follows.
+  return decode_text(bytes, storage, examined);
+}
+
+/// A small file can unpack to gigabytes of anything, so its `start` must hold entries to earn more memory.
+void check_unpacked(std::string_view start, int64_t packed_bytes) {
+  std::string storage;
+  if (std::ssize(start) <= longest_text_header) return;
+  const std::string_view text = text_of(start.substr(0, start.size() / 2 * 2), storage);
+  if (std::ssize(text) <= longest_text_header) return;
+  const MtxHeader header = parse_mtx_header(text, best_deflate_ratio * packed_bytes - std::ssize(start));
+  const int64_t needed = (std::ssize(text) - longest_text_header) / most_bytes_for_an_entry;
+  int64_t entries = 0;
+  for (Lines line(header.body); entries < least(needed, header.entries) && line.next();)
+    entries += holds_entry(trimmed(line.text())) ? 1 : 0;
+  if (entries < needed) {
+    fail(ErrorKind::value,
+         "it unpacks to over {} for {} entries, which passes the limit of {} MiB and {} bytes for each; if "
+         "that is meant, unpack it with gunzip",
+         bytes_text(static_cast<double>(start.size())), entries, longest_text_header >> 20,
+         most_bytes_for_an_entry);
+  }
+}
+
 }  // namespace
 
 Loaded read_mtx(const FileBytes& file, const LoadOptions& options) {
-  const FileBytes bytes = is_gzip(file) ? gunzipped(file) : file;
+  const auto check = [&](std::string_view start) { check_unpacked(start, file.size); };
+  const FileBytes bytes = is_gzip(file) ? gunzipped(file, check) : file;
   const auto storage = std::make_shared<std::string>();
-  constexpr std::size_t examined = 4096;  // The parallel parser rejects what follows.
-  MtxHeader header = parse_mtx_header(decode_text(bytes.text(), *storage, examined));
+  MtxHeader header = parse_mtx_header(text_of(bytes.text(), *storage));
   const DType dtype = element_type(header, options.dtype);
   if (!header.is_coordinate && header.columns == 1 && header.symmetry == Symmetry::general &&
       options.shape == Dims{header.rows})

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "io/format.hpp"
+#include "io/limits.hpp"
 #include "io/text.hpp"
 
 namespace rowcol::io {
@@ -128,6 +129,7 @@ Loaded read_npy(const FileBytes& file, const LoadOptions& options) {
   for (std::size_t i = header_start; i > 8; --i)
     length = length << 8 | static_cast<unsigned char>(bytes[i - 1]);
   if (length > bytes.size() - header_start) fail(ErrorKind::value, "it is cut short within its header");
+  check_header_length(length, longest_npy_header);
 
   const Header header = HeaderParser(bytes.substr(header_start, length)).parse();
   if (!header.dtype || !header.shape || !header.column_major) {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "io/image.hpp"
+#include "io/limits.hpp"
 #include "io/png_guard.hpp"
 
 namespace rowcol::io {
@@ -10,7 +11,6 @@ namespace {
 
 constexpr std::string_view signature = "\x89PNG\r\n\x1A\n";
 constexpr std::string_view animation_chunk{"\0\0\0\10acTL", 8};
-constexpr double best_deflate_ratio = 1032;
 
 class PngReader {
  public:
@@ -32,7 +32,7 @@ class PngReader {
     });
     const double bits = static_cast<double>(rows()) * static_cast<double>(columns()) * depth() *
                         static_cast<double>(channels());
-    if (bits / 8 > best_deflate_ratio * static_cast<double>(rest_.size())) {
+    if (bits / 8 > static_cast<double>(best_deflate_ratio * std::ssize(rest_))) {
       fail(ErrorKind::value, "it is cut short: {} bytes cannot hold {}x{} pixels", file_.size, rows(),
            columns());
     }

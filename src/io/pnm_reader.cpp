@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "io/image.hpp"
+#include "io/limits.hpp"
 #include "io/text.hpp"
 
 namespace rowcol::io {
@@ -64,9 +65,13 @@ struct Raster {
   }
 };
 
-int64_t header_number(Words& words, const char* what, int64_t largest) {
+/// `words` holds no more of the text than a header may take.
+int64_t header_number(Words& words, std::string_view text, const char* what, int64_t largest) {
   const std::string_view word = words.next();
-  if (word.empty() || words.rest.empty()) fail(ErrorKind::value, "it is cut short within its header");
+  if (word.empty() || words.rest.empty()) {
+    check_header_length(text.size(), longest_text_header);
+    fail(ErrorKind::value, "it is cut short within its header");
+  }
   const int64_t value = number_in(word);
   if (value < 1 || value > largest) {
     fail(ErrorKind::value, "its {} \"{}\" is not a whole number from 1 to {}", what, printable(word),
@@ -84,20 +89,24 @@ Raster parse_header(const FileBytes& file) {
     text = decode_text(text, *storage);
     if (!storage->empty()) raster.owner = storage;
   }
-  Words words{text};
+  Words words{text.substr(0, longest_text_header)};
   const std::string_view magic = words.next(2);
   if (magic == "P7" || magic == "PF" || magic == "Pf")
     fail(ErrorKind::value, "it is a {} file, which is not supported", magic == "P7" ? "PAM" : "PFM");
   require_signature(file, magic >= "P1" && magic <= "P6", "PBM, PGM or PPM");
   raster.is_plain = magic <= "P3";
+  if (!raster.is_plain && raster.owner != file.owner)
+    fail(ErrorKind::value, "it is a binary file that was saved as UTF-16 text");
   raster.is_bitmap = magic == "P1" || magic == "P4";
   raster.channels = magic == "P3" || magic == "P6" ? 3 : 1;
-  raster.columns = header_number(words, "width", INT32_MAX);
-  raster.rows = header_number(words, "height", INT32_MAX);
-  if (!raster.is_bitmap) raster.maxval = header_number(words, "largest value", UINT16_MAX);
+  raster.columns = header_number(words, text, "width", INT32_MAX);
+  raster.rows = header_number(words, text, "height", INT32_MAX);
+  if (!raster.is_bitmap) raster.maxval = header_number(words, text, "largest value", UINT16_MAX);
   words.skip_comment();
+  if (words.rest.empty()) check_header_length(text.size(), longest_text_header);
+  const std::string_view header(text.begin(), words.rest.begin());
+  words.rest = text.substr(header.size());
   // One space ends the header. CRLF counts as one only in a header of such lines, as a sample may be LF.
-  const std::string_view header = text.substr(0, text.size() - words.rest.size());
   const bool ends_in_crlf = words.rest.starts_with("\r\n") && header.find("\r\n") != std::string_view::npos;
   raster.bytes = words.rest.substr(std::min<std::size_t>(words.rest.size(), ends_in_crlf ? 2 : 1));
   return raster;

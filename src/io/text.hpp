@@ -19,7 +19,7 @@ std::string_view trimmed(std::string_view text);
 /// With A to Z changed, in any locale.
 std::string lower_case(std::string_view text);
 
-/// For text that is handed to the caller. What is not UTF-8 is taken as Latin-1.
+/// For text that is handed to the caller. What is not UTF-8 is taken as Windows-1252.
 std::string as_utf8(std::string_view text);
 
 /// Short and free of control characters, for a message.

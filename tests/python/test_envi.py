@@ -91,6 +91,35 @@ def test_a_loosely_written_header(tmp_path, encoding, newline):
     )
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("utf-16", "𠮷 🔬"),
+        ("utf-16-be", "é 🔬"),
+        ("cp1252", "“€5” — é"),
+        ("cp1252", "ô“““"),
+        ("utf-8", "é" * 999),
+    ],
+)
+def test_names_keep_their_letters(tmp_path, encoding, name):
+    path = write_envi(tmp_path)
+    path.write_text(path.read_text() + f"band names = {{{name}, b, c, d}}", encoding)
+    assert rowcol.file_info(path).metadata.band_names[0] == name
+
+
+def test_no_break_spaces_are_spaces_in_a_key(tmp_path):
+    path = write_envi(tmp_path, order=1, offset=3)
+    path.write_text(path.read_text().replace(" ", "\xa0"), "utf-8")
+    assert_loads_as(path, CUBE)
+
+
+def test_paths_with_spaces_accents_and_capitals(tmp_path):
+    folder = tmp_path / "Mes données 1.0"
+    folder.mkdir()
+    assert_loads_as(write_envi(folder, data="Scène v1.2.IMG", header="Scène v1.2.HDR"), CUBE)
+    assert_loads_as(folder / "Scène v1.2.IMG", CUBE)
+
+
 def test_a_spectral_library(tmp_path):
     more = "file type = ENVI Spectral Library\nband names = {Library}\nspectra names = {wet\nsoil, ice}\n"
     path = write_envi(tmp_path, CUBE[..., :1], data="a.sli", more=more + "wavelength = {4, 5, 6}")
@@ -111,10 +140,11 @@ def test_one_band_is_a_matrix_only_on_request(tmp_path):
     [
         ("byte order = 0", "", "taken as little-endian"),
         ("interleave = bsq", "", "taken as bsq"),
-        ("ENVI", "ENVI\nwavelength = {1, 2, 3}", "has 3 entries for 4 bands"),
+        ("ENVI", "ENVI\nwavelength = {1, 2, 3}", "line 2 .* has 3 entries for 4 bands"),
         ("ENVI", "ENVI\nbbl = {1, 1, x, 1}", '"x" is not a number'),
         ("ENVI", "ENVI\ndata ignore value = -9,999", "is not one number"),
         ("ENVI", "ENVI\nreflectance scale factor = 10000", "values are as stored"),
+        ("ENVI", "ENVI\ndata gain values = {2 2 2 2}", "values are as stored"),
         ("ENVI", "ENVI\nheader offset 8", 'no "=", from line 2'),
     ],
 )
@@ -132,17 +162,20 @@ def test_what_is_assumed_or_skipped_is_noted(tmp_path, old, new, note):
     [
         ("ENVI", "", 'does not start with "ENVI"'),
         ("samples = 3", "", 'lacks "samples"'),
-        ("samples = 3", "samples = 0", '"samples" is 0'),
+        ("samples = 3", "samples = 0", '"samples" in line 3 of the header is 0'),
         ("samples = 3", "samples = -3", "not a whole number"),
         ("samples = 3", "samples = 3,000", "not a whole number"),
-        ("samples = 3", "samples = 3\nsamples = 2", '"samples" twice'),
+        ("samples = 3", "samples = 3\nsamples = 2", '"samples" twice, as "3" in line 3 and as "2" in line 4'),
+        ("samples = 3", "samples: 3", 'lacks "samples".* from line 3'),
+        ("samples = 3", "samples = 3\0", "line 3 has a zero byte"),
+        ("ENVI", "\nTitle\nENVI", 'line 2 is "Title"'),
         ("samples = 3", "samples = 4000000000000", "cut short.*it holds 48"),
         ("samples = 3", f"samples = {2**62}", "too large"),
         ("offset = 0", "offset = 1", "cut short"),
         ("offset = 0", f"offset = {2**63 - 1}", "too large"),
-        ("type = 2", "type = 7", "data type is 7"),
-        ("= bil", "= bis", "not bsq, bil or bip"),
-        ("order = 0", "order = 2", "not 0 or 1"),
+        ("type = 2", "type = 7", '"data type" in line 6 of the header is 7'),
+        ("= bil", "= bis", "line 7 .* not bsq, bil or bip"),
+        ("order = 0", "order = 2", "line 8 .* not 0 or 1"),
         ("byte order = 0", "fwhm = {1, 2\nbyte order = 1\nbbl = {1}", '"fwhm" in line 8 .* never closed'),
         ("ENVI", "ENVI\nfile compression = 1", "compressed"),
         ("ENVI", "ENVI\nmajor frame offsets = {4, 0}", "frame offsets"),

@@ -85,11 +85,13 @@ def test_real_matrices_match_scipys_products(data, device):
         PLAIN.replace("1.5", "+1.5D0 % After").replace("2 1 -", "2.0 1e0 -"),
         PLAIN.encode("utf-8-sig"),
         PLAIN.encode("utf-16"),
+        PLAIN.replace("\n", "\xa0\n"),
+        PLAIN.replace("comment", "café").encode("cp1252"),
         gzip.compress(PLAIN.encode()) + b"\n",
         gzip.compress(PLAIN[:60].encode()) + gzip.compress(PLAIN[60:].encode()) + bytes(9),
     ],
 )
-@pytest.mark.parametrize("name", ["a.mtx", "b.MTX.GZ"])
+@pytest.mark.parametrize("name", ["a.mtx", "Café 1.0.MTX.GZ"])
 def test_the_same_matrix_as_people_save_it(content, name):
     assert load(content, name).to_dense().tolist() == [[0, 0, 2.5], [-20, 0, 0]]
 
@@ -122,7 +124,7 @@ def test_small_matrices_read_back(a):
     [
         ("", "it is empty"),
         ("1 2 3\n", "not with %%MatrixMarket"),
-        ("%%MatrixMarket matrix coordinate real\n1 1 0\n", "four words"),
+        ("%%MatrixMarket matrix coordinate real\n1 1 0\n", "line 1: .* four words"),
         (BANNER.replace("real", "quaternion"), 'unknown field "quaternion"'),
         (BANNER + "% Nothing\n", "cut short before the line of sizes"),
         (BANNER + "2 3\n", 'line 2: "2 3" should give the numbers of rows, columns and entries'),
@@ -138,6 +140,7 @@ def test_small_matrices_read_back(a):
         ),
         (BANNER + "2 2 2\n1 1 1.000000\n", "announces 2 entries, but 1 lines"),
         (BANNER + "2 2 1\n1 1 1\n2 2 1\n", "announces 1 entries, but 2 lines"),
+        (BANNER + "2 2 1\n# Entries\n1 1 1\n", 'line 3: "# Entries" has 2 words'),
         (BANNER + "2 2 1\n\n0 1 1\n", 'line 4: the row "0" is not a whole number from 1 to 2'),
         (BANNER + "2 2 1\n1 3 1\n", 'the column "3"'),
         (BANNER + "2 2 1\n1 1 1 2\n", "has 4 words, but the banner asks for 3"),
