@@ -2,11 +2,12 @@
 PRESET ?= release
 PREFIX ?= /usr/local
 PYTHON ?= python3
+FUZZ_SECONDS ?= 120
 BUILD := build/$(PRESET)
 VENV := build/venv
 RUN := PATH="$(CURDIR)/$(BUILD)/bin:$(CURDIR)/$(VENV)/bin:$$PATH" PYTHONPATH="$(CURDIR)/$(BUILD)/python"
 
-.PHONY: all configure demo test bench lint install wheel bundle clean
+.PHONY: all configure demo test sanitize fuzz bench lint install wheel bundle clean
 .NOTPARALLEL:
 
 all: configure
@@ -32,6 +33,18 @@ demo: configure
 test: $(VENV)/ready all
 	ctest --test-dir $(BUILD) --verbose --parallel 2
 	$(RUN) python -m pytest
+
+sanitize: $(VENV)/ready
+	$(MAKE) configure PRESET=sanitized
+	cmake --build build/sanitized --target rowcol_command check_product make_scene _core rowcol_tests \
+	  c_classic_test c_interface_test
+	scripts/sanitize.sh build/sanitized
+
+# FUZZ_TARGETS picks among the folders in tests/fuzz/seeds.
+fuzz: configure
+	scripts/install-packages.sh fuzz
+	cmake --build $(BUILD) --target rowcol
+	scripts/fuzz.sh "$(CURDIR)/$(BUILD)/lib/librowcol.so" build/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 bench: $(VENV)/ready all
 	$(RUN) scripts/bench.sh build/results.jsonl $(SUITES)

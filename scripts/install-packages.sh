@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing for the named groups: build, python, lint, bundle.
+# Installs the Debian or Ubuntu packages that are missing for the named groups: build, python, lint, fuzz, bundle.
 set -euo pipefail
 
 declare -A groups=(
@@ -7,6 +7,7 @@ declare -A groups=(
            libopenblas-dev libpng-dev libtiff-dev libmatio-dev zlib1g-dev libgtest-dev"
   [python]="python3-dev python3-venv"
   [lint]="clang-format clang-tidy"
+  [fuzz]="clang libclang-rt-dev"
   [bundle]="patchelf"
 )
 

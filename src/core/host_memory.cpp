@@ -5,6 +5,10 @@
 
 #include <cstdlib>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 #include "core/error.hpp"
 #include "core/portable.hpp"
 #include "core/threads.hpp"
@@ -25,6 +29,11 @@ std::shared_ptr<void> allocate_host(int64_t bytes) {
     fail(ErrorKind::memory, "cannot allocate {} of host memory", bytes_text(static_cast<double>(bytes)));
   }
   void* aligned = advance(block, alignment - misalignment(block, alignment));
+#ifdef __SANITIZE_ADDRESS__
+  // The padding would hide a short overrun.
+  ASAN_POISON_MEMORY_REGION(block, static_cast<std::size_t>(bytes + alignment));
+  ASAN_UNPOISON_MEMORY_REGION(aligned, static_cast<std::size_t>(bytes));
+#endif
   // Huge pages make the first touch of a large result several times faster.
   if (large) madvise(aligned, static_cast<std::size_t>(bytes), MADV_HUGEPAGE);
   return {aligned, [block](void*) { std::free(block); }};

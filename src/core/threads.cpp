@@ -19,6 +19,13 @@ namespace {
 
 using Task = void (*)(const void*, std::int64_t);
 
+// ThreadSanitizer cannot see how oneTBB, which is built without it, orders its tasks.
+#ifdef __SANITIZE_THREAD__
+constexpr bool avoids_tbb = true;
+#else
+constexpr bool avoids_tbb = false;
+#endif
+
 std::atomic<bool> forked{false};
 [[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
@@ -53,7 +60,7 @@ bool is_forked_child() { return forked; }
 
 void run_tasks(std::int64_t count, const void* context, Task task) {
   if (count <= 0) return;
-  if (thread_count() == 1 || forked) return run_on_new_threads(count, context, task);
+  if (avoids_tbb || thread_count() == 1 || forked) return run_on_new_threads(count, context, task);
   // Never destroyed: other threads may still be inside a call while the process exits.
   static auto* const arena = new tbb::task_arena(thread_count());
   arena->execute([&] {

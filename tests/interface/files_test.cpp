@@ -26,6 +26,14 @@ TEST_P(Files, SaveTakesAnyLayoutAndPlace) {
   }
 }
 
+TEST_P(Files, ThreadsShareALongMatrixMarketFile) {
+  const Array values = random_array({400, 500}, DType::float64);
+  save(folder / "a.mtx", placed(values));
+  EXPECT_TRUE(holds(load(folder / "a.mtx"), numbers_of(values)));
+  // Each thread meets a number that the type cannot hold.
+  EXPECT_TRUE(fails(ErrorKind::value, "line 3: ", [&] { load(folder / "a.mtx", {.dtype = DType::int8}); }));
+}
+
 TEST_P(Files, ImagesTakeAnyLayoutAndPlace) {
   const Array values = random_array({5, 7, 3}, DType::uint16);
   for (const Layout layout : all_layouts) {

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# sanitize.sh BUILD_DIR: the demo and the CPU tests, from a build with ASan and UBSan.
+# SLOW=1 adds the sweeps that take minutes there.
+set -euo pipefail
+export PATH=$PWD/$1/bin:$PWD/build/venv/bin:$PATH PYTHONPATH=$PWD/$1/python
+# Tests ask for more memory than there is, and expect an error.
+export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+
+slow='*Large*:*.TallWindows*:*.LongWindows*:ReduceSweep.EnoughShortLines*:ReduceSweep.LinesCut*'
+[[ -z ${SLOW:-} ]] || slow=
+rowcol_tests --gtest_brief=1 --gtest_filter="-$slow" &
+library_tests=$!
+trap 'kill $library_tests 2>/dev/null || true' EXIT
+
+scripts/demo.sh build/demo
+c_classic_test
+c_interface_test
+# The file formats are tested from Python, which is not built with the sanitizers and frees little at exit.
+# ASan's own memory would count against the test that measures the peak.
+# ASan can follow exceptions only if the C++ library is there from the start.
+LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
+  ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 python -m pytest --capture=sys -k "not little_memory" \
+  tests/python/test_{envi,envi_writing,files,images,limits,mat,mat_writing,matrix_market,spectral_commands,tiff}.py
+wait $library_tests
