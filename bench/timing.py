@@ -29,12 +29,10 @@ def in_turns(
 
 
 def seconds_within(work: Callable[[], object], budget: float) -> float:
-    """Take the median of as many calls as fit the budget. A call that outlasts it is timed once more."""
-    start = time.perf_counter()
-    work()
+    """Take the median of as many calls as fit the budget, after one as a warm-up unless that takes seconds."""
     times: list[float] = []
-    while not times or time.perf_counter() < start + budget:
-        before = time.perf_counter()
+    while not times or (times[0] < 3 and (len(times) < 2 or sum(times) < budget)):
+        start = time.perf_counter()
         work()
-        times.append(time.perf_counter() - before)
-    return statistics.median(times)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:] or times)

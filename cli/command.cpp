@@ -11,6 +11,10 @@ std::vector<Option> with_input_options(std::vector<Option> own) {
                  .value = "TYPE",
                  .help = "Element type of raw input or a table (default: float64); given like --shape",
                  .repeats = true});
+  own.push_back({"--separator", "C", "Between a table's cells: , ; | : space or tab (default: worked out)"});
+  own.push_back({"--decimal", "C", "A table's decimal mark, . or , (default: worked out)"});
+  own.push_back({"--skip-rows", "N", "Lines to skip at the top of a table (default: its headings)"});
+  own.push_back({"--skip-columns", "N", "Columns to skip at the left of a table (default: its labels)"});
   return own;
 }
 

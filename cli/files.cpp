@@ -53,6 +53,13 @@ void save_and_print_notes(const std::string& path, const Saved& saved, SaveOptio
   print_notes(path, notes);
 }
 
+char parse_character(const std::string& text) {
+  if (text == "tab" || text == "\\t") return '\t';
+  if (text == "space") return ' ';
+  if (text.size() != 1) throw Error(ErrorKind::value, "give one character, \"tab\" or \"space\"");
+  return text[0];
+}
+
 void note_raw_layout(const std::string& path, const Dims& shape, DType dtype) {
   const bool is_default = shape.size() == 2 && shape[0] == shape[1] && dtype == DType::float64;
   if (!is_raw(path) || is_default) return;
@@ -92,7 +99,11 @@ bool lacks_type(const std::string& path) {
 LoadOptions describe_input(const Arguments& arguments, std::size_t position) {
   return {
       .shape = arguments.get("--shape", parse_shape, value_for(arguments, "--shape", position, is_raw)),
-      .dtype = arguments.get("--dtype", parse_dtype, value_for(arguments, "--dtype", position, lacks_type))};
+      .dtype = arguments.get("--dtype", parse_dtype, value_for(arguments, "--dtype", position, lacks_type)),
+      .separator = arguments.get("--separator", parse_character),
+      .decimal = arguments.get("--decimal", parse_character),
+      .skip_rows = arguments.get("--skip-rows", parse_integer<std::uint32_t>),
+      .skip_columns = arguments.get("--skip-columns", parse_integer<std::uint32_t>)};
 }
 
 void print_notes(const std::string& path, const std::vector<std::string>& notes) {
@@ -132,6 +143,16 @@ std::variant<Array, SparseMatrix> load_input_as_stored(const Arguments& argument
 
 Array load_input(const Arguments& arguments, std::size_t position) {
   return load_noting(arguments.inputs[position], describe_input(arguments, position));
+}
+
+Array load_with_index(const std::string& path, const LoadOptions& options) {
+  LoadOptions every_column = options;
+  every_column.skip_columns = options.skip_columns.value_or(0);
+  try {
+    return load_noting(path, every_column);
+  } catch (const Error&) {
+    return load_noting(path, options);
+  }
 }
 
 Array load_mask(const Arguments& arguments, std::size_t position) {

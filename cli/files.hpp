@@ -37,6 +37,8 @@ FileInfo info_noting(const std::string& path, LoadOptions options);
 
 /// Loads a file, and prints what was assumed or skipped.
 Array load_noting(const std::string& path, LoadOptions options);
+/// The same for spectra: what pandas calls a table's index is their wavelengths, and stays.
+Array load_with_index(const std::string& path, const LoadOptions& options);
 Array load_input(const Arguments& arguments, std::size_t position = 0);
 /// The same, without the band axis that even a one-band ENVI file has.
 Array load_mask(const Arguments& arguments, std::size_t position);

@@ -7,6 +7,7 @@
 
 #include "command.hpp"
 #include "files.hpp"
+#include "standard_input.hpp"
 
 namespace rowcol::cli {
 namespace {
@@ -25,7 +26,7 @@ void declare(CLI::App& app, const Command& command) {
     parser->add_option(input)
         ->description(
             "A .npy, raw (.bin, .raw), table (.csv, .tsv, .txt), Matrix Market, ENVI (header or data), "
-            "MATLAB (FILE.mat or FILE.mat:NAME) or image (PNG, PGM, PPM, TIFF) file")
+            "MATLAB (FILE.mat or FILE.mat:NAME) or image (PNG, PGM, PPM, TIFF) file, or - for standard input")
         ->required();
   }
   if (!command.optional_input.empty())
@@ -103,7 +104,7 @@ void run(int count, char** words) {
   }
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name))
-      return execute(command, collect(*app.get_subcommand(command.name), command));
+      return execute(command, with_standard_streams(collect(*app.get_subcommand(command.name), command)));
   }
   throw UsageError("name a command, such as matmul or sum");
 }

@@ -74,7 +74,7 @@ Library load_library(const Arguments& files, std::size_t position, const Scene& 
   FileInfo info;
   LoadOptions options = describe_input(files, position);
   options.info = &info;
-  Library library{load_noting(path, options), {}};
+  Library library{load_with_index(path, options), {}};
   Array& spectra = library.spectra;
   if (spectra.rank() == 1) {
     spectra.strides = {0, spectra.strides[0]};

@@ -167,7 +167,7 @@ Scene load_scene(const Arguments& arguments) {
   FileInfo info;
   LoadOptions options = describe_input(files, 0);
   options.info = &info;
-  Array stored = load_noting(path, options);
+  Array stored = load_with_index(path, options);
   if (!arrangement.bands_axis && has_axis_column(stored, info)) {
     const MutableView columns = stored.swap_axes(0, 1);
     if (!only_counts(first_row(columns))) info.metadata.wavelengths = first_row(columns);

@@ -64,6 +64,12 @@ struct LoadOptions {
   /// Of a .mat file; by default the only numeric one that is no scalar.
   std::string_view variable = {};
   FileInfo* info = nullptr;  ///< Receives what `file_info` would return, without a second reading.
+
+  // These settle what a table leaves open. By default each is worked out, and other formats ignore them.
+  std::optional<char> separator = {};             ///< ' ' stands for any run of spaces and tabs.
+  std::optional<char> decimal = {};               ///< '.' or ','. The other may then group thousands.
+  std::optional<std::int64_t> skip_rows = {};     ///< Lines at the top, whatever they hold.
+  std::optional<std::int64_t> skip_columns = {};  ///< At the left. No others are then taken for labels.
 };
 
 /// Reads a file by its extension: .npy, raw (.bin, .raw), a table (.csv, .tsv, .txt), Matrix Market (.mtx,

@@ -102,10 +102,20 @@ def endmembers_among(
     /,
 ) -> tuple[Array, Array, Array]: ...
 def load(
-    path: str | bytes, shape: Sequence[int] | None, dtype: str | None, variable: str, /
+    path: str | bytes,
+    shape: Sequence[int] | None,
+    dtype: str | None,
+    variable: str,
+    table: Sequence[int | None],
+    /,
 ) -> tuple[NDArray[Any] | Sparse, list[str]]: ...
 def file_info(
-    path: str | bytes, shape: Sequence[int] | None, dtype: str | None, variable: str, /
+    path: str | bytes,
+    shape: Sequence[int] | None,
+    dtype: str | None,
+    variable: str,
+    table: Sequence[int | None],
+    /,
 ) -> tuple[
     str,
     tuple[int, ...],

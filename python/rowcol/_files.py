@@ -56,6 +56,17 @@ def _variable(name: str, variable: str | None) -> str:
     return variable or ""
 
 
+def _table(name: str, separator: str | None, decimal: str | None, *skipped: int | None) -> list[int | None]:
+    marks = separator, decimal
+    if not all(mark is None or (isinstance(mark, str) and len(mark.encode()) == 1) for mark in marks):
+        raise ValueError(f"{name}: separator and decimal must each be one character")
+    if not all(
+        count is None or (isinstance(count, int | np.integer) and abs(count) < 1 << 63) for count in skipped
+    ):
+        raise TypeError(f"{name}: skip_rows and skip_columns must be integers")
+    return [*(None if mark is None else ord(mark) for mark in marks), *skipped]
+
+
 def _fields(metadata: Metadata | Mapping[str, Any] | None) -> dict[str, Any]:
     if metadata is None:
         return {}
@@ -77,6 +88,10 @@ def load(
     variable: str | None = None,
     shape: int | Sequence[int] | None = None,
     dtype: DTypeLike | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    skip_rows: int | None = None,
+    skip_columns: int | None = None,
 ) -> Any:
     """Read a file as a NumPy array, or a sparse file as a `SparseMatrix`.
 
@@ -86,13 +101,17 @@ def load(
     An image is (rows, columns) or (rows, columns, channels), at its full bit depth. ENVI is always
     (rows, columns, bands), or (spectra, bands) for a spectral library. `variable` picks one of a .mat file;
     by default it is the only numeric one that is no scalar.
+    `separator`, `decimal`, `skip_rows` and `skip_columns` settle what a table leaves open.
     Whatever is assumed or skipped raises a `FileWarning`.
 
     >>> rowcol.save("a.bin", [[1.0, 2.0, 3.0]])
     >>> rowcol.load("a.bin", shape=(1, 3), dtype="float64")
     array([[1., 2., 3.]])
     """
-    array, notes = _core.load(_checked("load", path), *_layout(shape, dtype), _variable("load", variable))
+    table = _table("load", separator, decimal, skip_rows, skip_columns)
+    array, notes = _core.load(
+        _checked("load", path), *_layout(shape, dtype), _variable("load", variable), table
+    )
     _warn(path, notes)
     return SparseMatrix._wrap(array) if isinstance(array, _core.Sparse) else array
 
@@ -103,6 +122,10 @@ def file_info(
     variable: str | None = None,
     shape: int | Sequence[int] | None = None,
     dtype: DTypeLike | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    skip_rows: int | None = None,
+    skip_columns: int | None = None,
 ) -> FileInfo:
     """Describe a file as `load` would read it, without reading a binary file's values.
 
@@ -111,8 +134,9 @@ def file_info(
     >>> info.format, info.shape, info.dtype, info.metadata
     ('envi', (1, 1, 2), dtype('float64'), Metadata(wavelengths=(450.0, 550.0)))
     """
+    table = _table("file_info", separator, decimal, skip_rows, skip_columns)
     file_format, sizes, type_name, is_sparse, fields, listed, chosen, columns, notes = _core.file_info(
-        _checked("file_info", path), *_layout(shape, dtype), _variable("file_info", variable)
+        _checked("file_info", path), *_layout(shape, dtype), _variable("file_info", variable), table
     )
     _warn(path, notes)
     variables = tuple(Variable(row[0], row[1], _dtype(row[2]), *row[3:]) for row in listed)

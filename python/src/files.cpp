@@ -57,12 +57,18 @@ nb::tuple tuple_of_info(const FileInfo& info, const std::vector<std::string>& no
                         list_of_notes(notes));
 }
 
+/// `table` is the separator's and the decimal mark's codes, skip_rows and skip_columns.
 template <class Result>
 Result read_noting(const char* name, Result (*read)(const Path&, const LoadOptions&), handle path,
-                   handle shape, handle dtype, const std::string& variable, std::vector<std::string>& notes) {
+                   handle shape, handle dtype, const std::string& variable, handle table,
+                   std::vector<std::string>& notes) {
   LoadOptions options{.notes = &notes, .variable = variable};
   if (!shape.is_none()) options.shape = dims_of(shape);
   if (!dtype.is_none()) options.dtype = parse_text(name, "dtype", dtype, parse_dtype);
+  options.separator = nb::cast<std::optional<std::int8_t>>(table[0]);
+  options.decimal = nb::cast<std::optional<std::int8_t>>(table[1]);
+  options.skip_rows = nb::cast<std::optional<std::int64_t>>(table[2]);
+  options.skip_columns = nb::cast<std::optional<std::int64_t>>(table[3]);
   const auto file = nb::cast<Path>(path);
   const nb::gil_scoped_release release;
   return read(file, options);
@@ -71,19 +77,20 @@ Result read_noting(const char* name, Result (*read)(const Path&, const LoadOptio
 }  // namespace
 
 void bind_files(nb::module_& module) {
-  define(module, "load", [](handle path, handle shape, handle dtype, handle variable) {
+  define(module, "load", [](handle path, handle shape, handle dtype, handle variable, handle table) {
     std::vector<std::string> notes;
-    const auto stored = read_noting("load", load_as_stored, path, shape, dtype, plain_text(variable), notes);
+    const auto stored =
+        read_noting("load", load_as_stored, path, shape, dtype, plain_text(variable), table, notes);
     const auto* const array = std::get_if<Array>(&stored);
     return nb::make_tuple(
         array != nullptr ? as_numpy(*array) : nb::cast(std::get<SparseMatrix>(stored), nb::rv_policy::copy),
         list_of_notes(notes));
   });
 
-  define(module, "file_info", [](handle path, handle shape, handle dtype, handle variable) {
+  define(module, "file_info", [](handle path, handle shape, handle dtype, handle variable, handle table) {
     std::vector<std::string> notes;
     const FileInfo info =
-        read_noting("file_info", file_info, path, shape, dtype, plain_text(variable), notes);
+        read_noting("file_info", file_info, path, shape, dtype, plain_text(variable), table, notes);
     return tuple_of_info(info, notes);
   });
 

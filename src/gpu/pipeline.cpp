@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "core/profile.hpp"
 #include "rowcol/detail/interrupt.hpp"
@@ -12,21 +13,25 @@ namespace {
 
 using std::int64_t;
 
+/// For each direction. While one transfer waits for its last chunks, the next already fills the link.
+constexpr int64_t transfer_threads = 2;
+
 class Pipeline {
  public:
   Pipeline(std::span<const Prerequisites> steps, const Stages& stages) : steps_(steps), stages_(stages) {}
 
   double run() {
     if (steps_.size() == 1) {
-      upload_all();
+      upload_every(1, 0);
       compute_all();
-      download_all();
+      download_every(1, 0);
     } else {
-      std::jthread uploader;
-      std::jthread downloader;
+      std::vector<std::jthread> threads;
       guarded([&] {
-        uploader = std::jthread([&] { guarded([&] { upload_all(); }); });
-        downloader = std::jthread([&] { guarded([&] { download_all(); }); });
+        for (int64_t first = 0; first < transfer_threads; ++first) {
+          threads.emplace_back([=, this] { guarded([&] { upload_every(transfer_threads, first); }); });
+          threads.emplace_back([=, this] { guarded([&] { download_every(transfer_threads, first); }); });
+        }
         compute_all();
       });
     }
@@ -35,13 +40,14 @@ class Pipeline {
   }
 
  private:
-  void upload_all() {
-    for (int64_t step = 0; const Prerequisites& needs : steps_) {
-      if (!await([&] {
-            return computed_ >= needs.computed_before_upload && downloaded_ >= needs.downloaded_before_upload;
-          }))
-        return;
-      transfer(stages_.upload, step++, uploaded_);
+  void upload_every(int64_t stride, int64_t first) {
+    for (int64_t step = first; step < std::ssize(steps_); step += stride) {
+      const Prerequisites& needs = steps_[step];
+      const auto is_free = [&] {
+        return computed_ >= needs.computed_before_upload && downloaded_ >= needs.downloaded_before_upload;
+      };
+      if (!await(is_free)) return;
+      transfer(stages_.upload, step, uploaded_);
     }
   }
 
@@ -54,10 +60,13 @@ class Pipeline {
     }
   }
 
-  void download_all() {
-    stages_.prepare_downloads();
-    for (int64_t step = 0; step < std::ssize(steps_); ++step) {
-      if (!await([&] { return computed_ > step; })) return;
+  void download_every(int64_t stride, int64_t first) {
+    if (first == 0) {
+      stages_.prepare_downloads();
+      update([&] { is_prepared_ = true; });
+    }
+    for (int64_t step = first; step < std::ssize(steps_); step += stride) {
+      if (!await([&] { return is_prepared_ && computed_ > step; })) return;
       transfer(stages_.download, step, downloaded_);
     }
   }
@@ -65,10 +74,8 @@ class Pipeline {
   void transfer(const std::function<void(int64_t)>& stage, int64_t step, int64_t& done) {
     update([&] { transfer_seconds_ -= transfers_++ == 0 ? now_seconds() : 0; });
     stage(step);
-    update([&] {
-      transfer_seconds_ += --transfers_ == 0 ? now_seconds() : 0;
-      done = step + 1;
-    });
+    update([&] { transfer_seconds_ += --transfers_ == 0 ? now_seconds() : 0; });
+    if (await([&] { return done == step; })) update([&] { ++done; });
   }
 
   /// False once a stage has failed.
@@ -105,6 +112,7 @@ class Pipeline {
   int64_t uploaded_ = 0;
   int64_t computed_ = 0;
   int64_t downloaded_ = 0;
+  bool is_prepared_ = false;
   int transfers_ = 0;
   double transfer_seconds_ = 0;
 };

@@ -15,7 +15,7 @@ struct Prerequisites {
   std::int64_t downloaded_before_compute = 0;
 };
 
-/// Each stage takes the steps in order, and has finished one when it returns.
+/// A stage has finished its step when it returns. Transfers of neighbouring steps may run at the same time.
 struct Stages {
   std::function<void(std::int64_t step)> upload;
   std::function<void(std::int64_t step)> compute;  ///< On the calling thread.

@@ -22,6 +22,10 @@ Result read_noting(Result (*read)(const std::filesystem::path&, const LoadOption
   if (given.shape != nullptr) chosen.shape = dims_of(given.rank, given.shape);
   if (given.device != nullptr) chosen.device = given.device;
   if (given.variable != nullptr) chosen.variable = given.variable;
+  if (given.separator != 0) chosen.separator = given.separator;
+  if (given.decimal != 0) chosen.decimal = given.decimal;
+  if (given.skip_rows != -1) chosen.skip_rows = given.skip_rows;
+  if (given.skip_columns != -1) chosen.skip_columns = given.skip_columns;
   Result result = read(required(path, "path"), chosen);
   pass_on(notes, given);
   return result;

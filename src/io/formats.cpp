@@ -1,5 +1,6 @@
 #include "io/formats.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "io/envi.hpp"
@@ -77,6 +78,36 @@ const Format* format_by_extension(const std::filesystem::path& path) {
     if (format.extension == extension) return &format;
   }
   return nullptr;
+}
+
+bool is_stream(const std::filesystem::path& path) {
+  return path == "/dev/stdin" || path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
+}
+
+const Format& format_by_content(std::string_view bytes, const LoadOptions& options) {
+  using namespace std::string_view_literals;
+  const auto named = [](std::string_view extension) -> const Format& {
+    return *std::ranges::find(formats, extension, &Format::extension);
+  };
+  const auto is_binary = [](unsigned char byte) { return byte < '\t' || byte > '~'; };
+  if (bytes.starts_with("\x93NUMPY")) return named(".npy");
+  if (options.shape &&
+      bytes_needed(*options.shape, options.dtype.value_or(DType::float64)) == std::ssize(bytes) &&
+      std::ranges::any_of(bytes, is_binary))
+    return named(".bin");
+  if (bytes.starts_with("\x89PNG")) return named(".png");
+  if (bytes.starts_with("\x1F\x8B")) return named(".mtx.gz");
+  for (const std::string_view magic : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
+    if (bytes.starts_with(magic)) return named(".tif");
+  }
+  if (bytes.size() > 2 && bytes[0] == 'P' && bytes[1] >= '1' && bytes[1] <= '6' &&
+      (bytes[2] == '\n' || bytes[2] == '\r'))
+    return named(".pnm");
+  if (bytes.starts_with("MATLAB ") && bytes.find(" MAT-file") == 10)
+    fail(ErrorKind::value, "a .mat file cannot come through a pipe; give its name");
+  std::string start = lower_case(bytes.substr(0, 64));
+  std::erase(start, '\0');  // UTF-16
+  return named(start.find("%matrixmarket") == std::string::npos ? ".csv" : ".mtx");
 }
 
 const Format& format_of(const std::filesystem::path& path) {

@@ -27,6 +27,9 @@ struct Format {
 const Format* format_by_extension(const std::filesystem::path& path);
 /// An ENVI header beside it decides for a raw file, and for an extension that names no format.
 const Format& format_of(const std::filesystem::path& path);
+/// Whether the path is one such as /dev/stdin or /dev/fd/3, whose content alone can tell its format.
+bool is_stream(const std::filesystem::path& path);
+const Format& format_by_content(std::string_view bytes, const LoadOptions& options);
 const Format& writable_format_of(const std::filesystem::path& path, const SaveOptions& options);
 
 inline std::string subject(const char* operation, const std::filesystem::path& path) {

@@ -24,10 +24,12 @@ void check_is_plain_raw(const fs::path& path, const LoadOptions& options) {
 
 Loaded read_described(const fs::path& path, const LoadOptions& options) {
   if (options.dtype) name_of(*options.dtype);
-  const Format& format = format_of(path);
+  const FileBytes streamed = is_stream(path) ? read_file(path) : FileBytes();
+  const Format& format = is_stream(path) ? format_by_content(streamed.text(), options) : format_of(path);
   check_has_variables(format, options.variable);
   if (format.read == read_raw) check_is_plain_raw(path, options);
-  Loaded loaded = format.open != nullptr ? format.open(path, options) : format.read(read_file(path), options);
+  Loaded loaded = format.open != nullptr ? format.open(path, options)
+                                         : format.read(is_stream(path) ? streamed : read_file(path), options);
   if (options.info != nullptr) {
     *options.info = {format.name,     loaded.array.shape, loaded.array.dtype, loaded.decode_sparse != nullptr,
                      loaded.metadata, loaded.variables,   loaded.variable,    loaded.column_names};

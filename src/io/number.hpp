@@ -43,8 +43,9 @@ std::optional<T> parse_real(std::string_view text) {
     if (!parses_whole(plain, wide) || wide != std::floor(wide)) return std::nullopt;
     if (wide < std::numeric_limits<T>::min() || wide > std::numeric_limits<T>::max()) return std::nullopt;
   } else {
-    if (text == "NA" || text == "N/A" || text == "n/a" || text == "#N/A")
-      return std::numeric_limits<T>::quiet_NaN();
+    for (const std::string_view missing : {"NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None"}) {
+      if (text == missing) return std::numeric_limits<T>::quiet_NaN();
+    }
     // Too small for the type rounds to zero; too large is an error.
     if (!parses_whole(plain, wide) || std::abs(wide) > 1) return std::nullopt;
   }

@@ -21,25 +21,70 @@ struct Tally {
 
 /// Calls `row(cells, line number)` for each row, and returns the lines that it skipped, blank ones apart.
 template <class Row>
-Tally for_each_row(TableLayout layout, Row row) {
+Tally for_each_row(TableLayout layout, int64_t last_line, Row row) {
   Tally skipped;
   Cells cells;
   do {
     const std::string_view line = layout.lines.text();
     if (trimmed(line).empty()) continue;
     split_cells(line, layout.separator, cells);
-    if (is_comment(line) || std::count(cells.begin(), cells.end(), "") == std::ssize(cells)) {
+    if (is_comment(line) || std::ranges::all_of(cells, &std::string_view::empty)) {
       skipped.add(layout.lines.number());
     } else {
       row(cells, layout.lines.number());
     }
-  } while (layout.lines.next());
+  } while (layout.lines.number() < last_line && next_row(layout.lines));
   return skipped;
 }
 
+/// Which decimal mark all the numbers suit.
+class DecimalMark {
+ public:
+  explicit DecimalMark(char separator) : separator_(separator) {}
+
+  void add(std::string_view cell, int64_t line) {
+    if (cell.find(',') != std::string_view::npos) {
+      commas_.add(line);
+      if (!suits_decimal(cell, '.', separator_)) against_point_.add(line);
+    }
+    if (against_comma_.count == 0 && !suits_decimal(cell, ',', separator_)) against_comma_.add(line);
+  }
+
+  char decide(const LoadOptions& options) const {
+    const char mark = options.decimal.value_or(commas_.count > 0 && against_comma_.count == 0 ? ',' : '.');
+    const Tally& against = mark == '.' ? against_point_ : against_comma_;
+    if (against.count > 0 && options.decimal)
+      fail(ErrorKind::value, "line {} has a number whose decimal mark is not \"{}\"", against.first_line,
+           mark);
+    if (against.count > 0) {
+      fail(ErrorKind::value, "line {} has a decimal comma, but line {} a decimal point", against.first_line,
+           against_comma_.first_line);
+    }
+    if (options.decimal || commas_.count == 0) return mark;
+    // Semicolons are what a spreadsheet writes where commas mark decimals.
+    if (mark == ',' && against_point_.count == 0 && separator_ != ';') {
+      fail(ErrorKind::value,
+           "line {} has a comma within a value, which could mark decimals or thousands; give decimal "
+           "(--decimal) as \",\" or \".\"",
+           commas_.first_line);
+    }
+    note(options, "read commas as {} marks, first on line {}", mark == ',' ? "decimal" : "thousands",
+         commas_.first_line);
+    return mark;
+  }
+
+ private:
+  char separator_;
+  Tally commas_;
+  Tally against_point_;
+  Tally against_comma_;
+};
+
 struct Survey {
   int64_t rows = 0;
-  int64_t columns = 0;  ///< Without those that trailing separators make.
+  int64_t width = 0;  ///< With the skipped columns, but without those that trailing separators make.
+  int64_t last_line = 0;
+  char decimal = '.';
   bool is_complex = false;
 };
 
@@ -48,52 +93,73 @@ bool looks_like_thousands(std::string_view cell) {
   return cell.starts_with('0') && std::min(cell.size(), cell.find_first_not_of("0123456789")) == 3;
 }
 
+/// Text below a table, such as its source.
+bool is_footnote(const Cells& cells, const TableLayout& layout, int64_t width) {
+  return width > 1 && kind_of(cells[0], layout.separator) == CellKind::label &&
+         (layout.separator == ' '
+              ? std::ssize(cells) != width && !layout.skips(0)
+              : std::all_of(cells.begin() + 1, cells.end(), [](auto cell) { return cell.empty(); }) &&
+                    (!layout.skips(0) || cells.size() == 1));
+}
+
 Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
   Survey survey;
   int64_t fewest_cells = std::numeric_limits<int64_t>::max();
   int64_t shortest_line = 0;
   int64_t longest_line = 0;
-  Tally commas;
-  Tally points;
+  DecimalMark decimal(layout.separator);
   Tally groups;
+  Tally footnotes;
+  std::string_view last_label;
   const bool may_group = layout.separator == ',' || layout.separator == ' ';
-  const Tally skipped = for_each_row(layout, [&](const Cells& cells, int64_t line) {
+  const Tally skipped = for_each_row(layout, INT64_MAX, [&](const Cells& cells, int64_t line) {
+    if (std::ssize(cells) < survey.width || cells.back().empty() || layout.separator == ' ') {
+      if (is_footnote(cells, layout, survey.width)) return footnotes.add(line);
+    }
+    if (footnotes.count > 0)
+      fail(ErrorKind::value, "line {} is text between rows of numbers; start it with #",
+           footnotes.first_line);
     ++survey.rows;
+    last_label = cells[0];
+    survey.last_line = line;
     if (std::ssize(cells) < fewest_cells)
       std::tie(fewest_cells, shortest_line) = std::pair(std::ssize(cells), line);
-    int64_t column = 0;
-    for (const std::string_view cell : cells) {
-      ++column;
+    for (int64_t column = 0; column < std::ssize(cells); ++column) {
+      const std::string_view cell = cells[column];
       if (cell.empty()) continue;
-      if (column > survey.columns) std::tie(survey.columns, longest_line) = std::pair(column, line);
-      if (cell.find(',') != std::string_view::npos) commas.add(line);
-      if (column > 1 && may_group && looks_like_thousands(cell)) groups.add(line);
-      if (cell.find('.') != std::string_view::npos) points.add(line);
+      if (column >= survey.width) std::tie(survey.width, longest_line) = std::pair(column + 1, line);
+      if (layout.skips(column)) continue;
+      decimal.add(cell, line);
+      if (column > 0 && may_group && looks_like_thousands(cell)) groups.add(line);
       survey.is_complex =
-          survey.is_complex ||
-          (std::string_view("ijIJ)").find(cell.back()) != std::string_view::npos && is_number(cell));
+          survey.is_complex || (std::string_view("ijIJ)").find(cell.back()) != std::string_view::npos &&
+                                kind_of(cell, layout.separator) == CellKind::number);
     }
   });
-  if (fewest_cells < survey.columns) {
-    fail(ErrorKind::value, "the rows differ in length: line {} has {} and line {} has {} values",
-         shortest_line, fewest_cells, longest_line, survey.columns);
+  if (fewest_cells < survey.width) {
+    const std::string hint =
+        layout.separator == ',' && survey.width == 2
+            ? R"(; if commas mark decimals, give decimal (--decimal) as ",")"
+        : shortest_line == layout.lines.number()
+            ? fmt::format("; if the first is a title, give skip_rows (--skip-rows) as {}", shortest_line)
+            : "";
+    fail(ErrorKind::value, "the rows differ in length: line {} has {} and line {} has {} values{}",
+         shortest_line, fewest_cells, longest_line, survey.width, hint);
   }
-  if (commas.count > 0 && (points.count > 0 || may_group)) {
-    fail(
-        ErrorKind::value,
-        "line {} has a comma within a value, which could mark decimals or thousands; save the numbers with a "
-        "decimal point and no grouping",
-        commas.first_line);
-  }
+  survey.decimal = decimal.decide(options);
   if (groups.count > 0) {
     note(options,
          "line {} has a cell like 000, which is read as a column of its own, not as a group of thousands",
          groups.first_line);
   }
-  if (fewest_cells > survey.columns) note(options, "ignored the empty cells at the end of every row");
-  if (commas.count > 0) note(options, "read commas as decimal marks, first on line {}", commas.first_line);
+  if (fewest_cells > survey.width) note(options, "ignored the empty cells at the end of every row");
   if (skipped.count > 0)
     note(options, "skipped {} comment or empty rows, first on line {}", skipped.count, skipped.first_line);
+  if (const std::string label = lower_case(last_label);
+      label.starts_with("total") || label == "sum" || label == "grand total")
+    note(options, "read line {} as data, though it may hold totals; start it with # to skip it",
+         survey.last_line);
+  if (footnotes.count > 0) note(options, "skipped the text from line {} on", footnotes.first_line);
   return survey;
 }
 
@@ -105,21 +171,34 @@ bool loses_digits(std::string_view cell) {
   return parses_whole(exact, whole) && static_cast<long double>(whole) != static_cast<double>(whole);
 }
 
+[[noreturn]] void reject_cell(std::string_view cell, int64_t line, int64_t column, DType dtype,
+                              const TableLayout& layout) {
+  const CellKind kind = kind_of(cell, layout.separator);
+  fail(ErrorKind::value, "line {}, column {}: \"{}\" is not a number{}", line, column + 1, printable(cell),
+       kind == CellKind::number ? fmt::format(" that {} can hold", name_of(dtype))
+       : column == 0            ? "; if that column holds labels, give skip_columns (--skip-columns) as 1"
+                                : "");
+}
+
 template <class T>
-void fill_table(const TableLayout& layout, const Array& table, const LoadOptions& options) {
+void fill_table(const TableLayout& layout, const Survey& survey, const Array& table,
+                const LoadOptions& options) {
   auto* next = static_cast<T*>(table.data);
   Tally missing;
   Tally rounded;
-  for_each_row(layout, [&](const Cells& cells, int64_t line) {
-    for (int64_t column = 0; column < table.shape[1]; ++column) {
-      const std::string_view cell = cells[static_cast<std::size_t>(column)];
+  std::string storage;
+  for_each_row(layout, survey.last_line, [&](const Cells& cells, int64_t line) {
+    for (auto column = static_cast<int64_t>(layout.skipped_columns); column < survey.width; ++column) {
+      const std::string_view cell = ungrouped(cells[column], survey.decimal, layout.separator, storage);
+      if (layout.skips(column)) {
+        if (!std::isfinite(parse_number<double>(cell).value_or(NAN))) continue;
+        fail(ErrorKind::value, "line {} has a number in column {}, which above holds labels or nothing", line,
+             column + 1);
+      }
       if (cell.empty()) missing.add(line);
       if (!options.dtype && loses_digits(cell)) rounded.add(line);
       const std::optional<T> value = parse_number<T>(cell.empty() ? "nan" : cell);
-      if (!value) {
-        fail(ErrorKind::value, "line {}, column {}: \"{}\" is not a number{}", line, column + 1,
-             printable(cell), is_number(cell) ? fmt::format(" that {} can hold", name_of(table.dtype)) : "");
-      }
+      if (!value) reject_cell(cells[column], line, column, table.dtype, layout);
       *next++ = *value;
     }
   });
@@ -131,13 +210,15 @@ void fill_table(const TableLayout& layout, const Array& table, const LoadOptions
   }
 }
 
-std::vector<std::string> column_names(const TableLayout& layout, int64_t columns) {
+std::vector<std::string> column_names(const TableLayout& layout, int64_t width) {
   Cells cells;
   if (!layout.heading.empty()) split_cells(layout.heading, layout.separator, cells);
-  while (std::ssize(cells) > columns && cells.back().empty()) cells.pop_back();
-  if (std::ssize(cells) != columns) return {};
+  while (std::ssize(cells) > width && cells.back().empty()) cells.pop_back();
+  if (std::ssize(cells) + 1 == width && layout.skips(0)) cells.insert(cells.begin(), "");
+  if (std::ssize(cells) != width) return {};
   std::vector<std::string> names;
-  for (const std::string_view cell : cells) {
+  for (std::size_t column = 0; const std::string_view cell : cells) {
+    if (layout.skips(column++)) continue;
     std::string& name = names.emplace_back(as_utf8(cell));
     for (std::size_t at = 0; (at = name.find("\"\"", at)) != std::string::npos;) name.erase(at++, 1);
   }
@@ -151,13 +232,15 @@ Loaded read_table(const FileBytes& file, const LoadOptions& options) {
   const TableLayout layout = find_table(decode_text(file.text(), storage), options);
   const Survey survey = survey_table(layout, options);
   const DType dtype = options.dtype.value_or(survey.is_complex ? DType::complex128 : DType::float64);
-  Array table = empty({survey.rows, survey.columns}, dtype);
-  visit(dtype, [&]<class T>(Tag<T>) { fill_table<T>(layout, table, options); });
+  int64_t columns = 0;
+  for (int64_t column = 0; column < survey.width; ++column) columns += layout.skips(column) ? 0 : 1;
+  Array table = empty({survey.rows, columns}, dtype);
+  visit(dtype, [&]<class T>(Tag<T>) { fill_table<T>(layout, survey, table, options); });
   // A table has no way to say that it is a vector.
-  if (options.shape == Dims{table.size()} && (survey.rows == 1 || survey.columns == 1)) {
+  if (options.shape == Dims{table.size()} && (survey.rows == 1 || columns == 1)) {
     table = row_major_array(table.data, *options.shape, dtype, table.owner);
   }
-  return {.array = table, .column_names = column_names(layout, survey.columns)};
+  return {.array = table, .column_names = column_names(layout, survey.width)};
 }
 
 }  // namespace rowcol::io

@@ -32,6 +32,13 @@ class Lines {
 
   /// False after the last line.
   bool next();
+  /// Makes the next line part of this one.
+  bool join_next() {
+    const char* const start = line_.data();
+    if (!next()) return false;
+    line_ = {start, line_.data() + line_.size()};
+    return true;
+  }
   std::string_view text() const { return line_; }
   std::string_view rest() const { return rest_; }
   std::int64_t number() const { return number_; }

@@ -53,9 +53,15 @@ typedef struct rowcol_load_options {
   void* note_context;
   const char* device;   /* Where a sparse matrix is kept. */
   const char* variable; /* Of a .mat file; null takes the only numeric one that is no scalar. */
+  /* These settle what a table leaves open; rowcol/io.hpp describes them. 0 for a character and -1 for a count
+   * leave it to the file. */
+  char separator;
+  char decimal;
+  int64_t skip_rows;
+  int64_t skip_columns;
 } rowcol_load_options;
 #define ROWCOL_LOAD_OPTIONS_INIT \
-  { sizeof(rowcol_load_options), ROWCOL_DEFAULT_DTYPE, 0, NULL, NULL, NULL, NULL, NULL }
+  { sizeof(rowcol_load_options), ROWCOL_DEFAULT_DTYPE, 0, NULL, NULL, NULL, NULL, NULL, 0, 0, -1, -1 }
 
 typedef struct rowcol_save_options {
   size_t struct_size;

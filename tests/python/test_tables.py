@@ -1,0 +1,151 @@
+"""Tables as people and spreadsheets save them, and standard input."""
+
+import subprocess
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rowcol
+from loading import load_text
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        ("\ufeff1.5,-2\n3,400\n", ""),
+        ("1.5,-2\r\n3,400", ""),
+        ("1.5\t-2\r3\t400\r".encode("utf-16"), ""),
+        ("  1.5   \u22122\n\n +3  4D+02\n", ""),
+        ('"1.5", "-2",\n"3", "400",\n', "ignored the empty cells"),
+        ("# made on Monday\n1.5|-2\n3|400\n", ""),
+        ("1,5;-2\n3;400\n", "decimal marks, first on line 1"),
+        ('Results for 2024\nx,"y, z"\n1.5,-2\n3,400\n', "skipped line 2 as a heading"),
+        ("1.5,-2\n,\n# 7,8\n3,400\n", "skipped 2 comment or empty rows"),
+        ("name,x,y\nab,1.5,-2\nc d,3,400\n", "skipped column 1 as labels, such as ab"),
+        ("x,y,kind\n1.5,-2,rose\n3,400,iris\n", "skipped column 3 as labels"),
+        ("2024-01-05;12:30;1,5;-2\n06.01.2024;1:05;3;400\n", "skipped column 2 as labels"),
+        ('"the\nname",x,y\n"a\r\nb",1.5,-2\nc,3,400\n', "skipped column 1 as labels"),
+        ("Köln 1.5 -2\n東京 3 400\n", "skipped column 1 as labels"),
+        (",0,1\n0,1.5,-2\n1,3,400\n", "skipped column 1 as labels, such as 0"),
+        ('"","x","y"\n"1",1.5,-2\n"2",3,400\n', "skipped column 1"),
+        ('"x" "y"\n"1" 1.5 -2\n"2" 3 400\n', "skipped column 1"),
+        (",2020,2021\na,1.5,-2\nb,3,400\n", "skipped line 1 as a heading"),
+        (",,\n,x,y\n,1.5,-2\n,3,400\n", "skipped column 1 as empty"),
+        ("sep=;\n1,5;-2\n3;400\n\nSource: a survey of 2024\n", "skipped the text from line 5 on"),
+        ("1,5 -2\n3 400\n", "decimal marks"),
+        ('"1,5","-2"\n"3","400"\n', "decimal marks"),
+    ],
+)
+def test_tables_as_people_save_them(folder, content, note):
+    table, notes = load_text(folder, content)
+    assert table.tolist() == [[1.5, -2], [3, 400]]
+    assert note in notes if note else notes == ""
+
+
+def test_special_cells(folder):
+    table, notes = load_text(folder, "NaN,NA,,-Inf,1e-400\n#N/A,1,2,3,4\n")
+    np.testing.assert_array_equal(table, [[np.nan, np.nan, np.nan, -np.inf, 0], [np.nan, 1, 2, 3, 4]])
+    assert "1 empty cells as NaN" in notes
+    assert load_text(folder, "1+2i, (1e+1-2e-1j), 3j, 1 + 2i, 4\n")[0].tolist() == [
+        [1 + 2j, 10 - 0.2j, 3j, 1 + 2j, 4]
+    ]
+    assert "not as a group of thousands" in load_text(folder, "1 000\n2 500\n")[1]
+    assert "heading of 1 cells above rows of 2" in load_text(folder, "x\n1.5,250\n")[1]
+    for text in ('"1,234.5",7\n', "1.234,5;7\n", "1 234,5;7\n", "1'234.5\t7\n", "1\u00a0234,5\t7\n"):
+        assert load_text(folder, text)[0].tolist() == [[1234.5, 7]]
+    assert load_text(folder, "NA,1\nUS,2\nDE,4\n")[0].tolist() == [[1], [2], [4]]
+    assert "may hold totals" in load_text(folder, "a,1\nb,2\nTotal,3\n")[1]
+    assert "rounded 1 long integers" in load_text(folder, f"{2**53 + 1}\n")[1]
+    assert load_text(folder, f"{2**53 + 1}\n", dtype="int64")[0] == 2**53 + 1
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no numbers"),
+        ("a,b\nc,d\n", "no line up to 2 is a row of numbers"),
+        ("1,2\n3\n", "line 2 has 1 and line 1 has 2"),
+        ("1,2\n3,x\n", 'line 2, column 2: "x" is not a number'),
+        ("1,2\n3,(4)\n", "line 2, column 2: .* is not a number"),
+        ("1,x\n3,4\n", 'line 1 mixes numbers with "x"'),
+        ("1,2\n3,1e999\n", "not a number that float64 can hold"),
+        ("1,5;2\n3;2.5\n", "line 1 has a decimal comma, but line 2 a decimal point"),
+        ("5%,1\n6%,2\n", "no line up to 2 is a row of numbers"),
+        ("1,a\n2,b\n3,c\n4,5\n", "line 4 has a number in column 2"),
+        ("1,2\nPart two\n3,4\n", "line 2 is text between rows"),
+        (b"12\x00\x01", "not UTF-8 or UTF-16"),
+    ],
+)
+def test_bad_tables(folder, content, message):
+    with pytest.raises(ValueError, match=message):
+        load_text(folder, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "options", "expected"),
+    [
+        ('"1,234",2\n', "line 1 .* decimals or thousands.*--decimal", {"decimal": "."}, [[1234, 2]]),
+        ("1,234\t2\n", "line 1 .*--decimal", {"decimal": ","}, [[1.234, 2]]),
+        ("x\n1,25\n3,5\n", "line 2 .*--decimal", {"decimal": ","}, [[1.25], [3.5]]),
+        ("x\n1,25\n3,5\n", "one number or two", {"decimal": "."}, [[1, 25], [3, 5]]),
+        ("1,25\n3\n", "line 2 has 1 .*--decimal", {"decimal": ","}, [[1.25], [3]]),
+        ("1,x\n3,4\n", "line 1 .*--skip-rows. as 1", {"skip_rows": 1}, [[3, 4]]),
+        ("2024\n1 2\n3 4\n", "line 1 .*--skip-rows. as 1", {"skip_rows": 1}, [[1, 2], [3, 4]]),
+        ("land,2020,2021\na,1,2\n", "line 1 could be a heading of years", {"skip_rows": 1}, [[1, 2]]),
+        ("a,2020,2021\nb,1,2\n", "--skip-rows", {"skip_rows": 0}, [[2020, 2021], [1, 2]]),
+        ("1,2\nx,3\n", "line 2, column 1.*--skip-columns", {"skip_columns": 1}, [[2], [3]]),
+        (",7\n1,2\n", "line 1 starts with an empty cell", {"skip_columns": 0}, [[np.nan, 7], [1, 2]]),
+        ("1:2\n", "no line up to 1", {"separator": ":"}, [[1, 2]]),
+    ],
+)
+def test_an_option_settles_what_is_ambiguous(command, folder, content, message, options, expected):
+    with pytest.raises(ValueError, match=message):
+        load_text(folder, content)
+    np.testing.assert_array_equal(load_text(folder, content, **options)[0], expected)
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    command(["convert", "t.csv", *flags, "-o", "t.npy"])
+    np.testing.assert_array_equal(np.load("t.npy"), expected)
+
+
+@pytest.mark.parametrize(
+    "options", [{"decimal": ";"}, {"separator": "ab"}, {"separator": "e"}, {"skip_rows": -1}]
+)
+def test_wrong_options(folder, options):
+    with pytest.raises(ValueError, match="must"):
+        load_text(folder, "1,2\n", **options)
+
+
+def test_names_are_those_of_the_columns_that_stay(folder):
+    (folder / "t.csv").write_text("day,x,kind,y\nMon,1,a,2\n")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert rowcol.file_info(folder / "t.csv").column_names == ("x", "y")
+
+
+def test_any_locale_and_any_name(command):
+    Path("Données brutes.CSV").write_text("1,5;2\n")
+    done = command(["sum", "Données brutes.CSV"], environment={"LC_ALL": "de_DE.UTF-8"})
+    assert done.stdout == "3.5\n"
+    assert "Données brutes.CSV: read commas as decimal marks" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.npy", "a.mtx", "a.mtx.gz", "a.pgm", "a.png", "a.tif", "a.bin"])
+def test_standard_input(command, image_file, name):
+    path = image_file(name)
+    rowcol.save(path, np.array([[1, 2], [3, 4]], np.uint8))
+    extra = " --shape 2x2 --dtype uint8" if name == "a.bin" else ""
+    with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as pipe:
+        assert command("sum - --axis 0 -o -" + extra, stdin=pipe.stdout).stdout == "4\n6\n"
+    with open(path, "rb") as file:
+        assert command("sum -" + extra, stdin=file).stdout == "10\n"
+
+
+def test_standard_input_can_serve_twice(command):
+    assert command("matmul - -", input="1,2\n3,4\n").stdout == "7,10\n15,22\n"
+    assert "holds no numbers" in command("sum -", status=1, input="").stderr
