@@ -245,7 +245,8 @@ def test_count_endmembers(blocks):
 
 @pytest.mark.parametrize(("name", "side"), [("Samson", 95), ("Jasper", 100)])
 def test_public_scenes(blocks, data, name, side):
-    cube = rowcol.load(data / "hyper" / name.lower() / f"{name}.mat", variable="Y").T.reshape(side, side, -1)
+    stored = pytest.importorskip("scipy.io").loadmat(data / "hyper" / name.lower() / f"{name}.mat")
+    cube = stored["Y"].T.reshape(side, side, -1)
     for method in METHODS:
         blocks.compare_endmembers(cube, 6, chunks=(40, 60, -1), method=method)
     assert rowcol.count_endmembers(blocks.cut(cube)) == rowcol.count_endmembers(cube)
