@@ -1,4 +1,4 @@
-"""device="auto" beside "cpu" and "gpu", on NumPy arrays of side² elements."""
+"""The device that "auto" picks beside the faster one, on NumPy arrays of side² elements."""
 
 import sys
 from collections.abc import Callable
@@ -65,13 +65,13 @@ def main() -> None:
             if side not in sides:
                 continue
             a = arrays[dtype] if dtype in arrays else floats.astype(dtype)
-            works = {device: partial(operation, a, device=device) for device in ("cpu", "gpu", "auto")}
+            works = {device: partial(operation, a, device=device) for device in ("cpu", "gpu")}
             with rowcol.profile() as profile:
-                works["auto"]()
+                operation(a, device="auto")
             seconds = in_turns(works, partial(seconds_within, budget=0.03))
-            chosen = profile.calls[0].device
+            chosen = profile.calls[-1].device
             Result(
-                "auto", machine, name, f"{side}²", seconds.pop("auto"), 0, seconds, algorithm=chosen
+                "auto", machine, name, f"{side}²", seconds[chosen[:3]], 0, seconds, algorithm=chosen
             ).record()
 
 

@@ -17,7 +17,7 @@ constexpr double link_bytes_per_second = 35e9;
 constexpr double gpu_call_seconds = 100e-6;
 constexpr double gpu_startup_seconds = 0.6;  // The context and cuBLAS's first product.
 constexpr double gpu_efficiency = 0.75;
-constexpr double small_job_seconds = 5e-3;
+constexpr double small_job_seconds = 3e-3;
 
 std::atomic<bool> counts_startup{false};
 

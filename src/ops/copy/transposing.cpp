@@ -47,7 +47,8 @@ Array transpose(const View& a, const TransposeOptions& options) {
            to_string(a.shape));
     }
     const View swapped = a.swap_axes(a.rank() - 2, a.rank() - 1);
-    call.choose_device();
+    const double bytes = 2 * static_cast<double>(bytes_in(a));
+    call.choose_device({.bytes = bytes, .loop_seconds = 0.45 * nanosecond * bytes});
     call.allow_tiles();
     const MutableView result = call.result({swapped.shape, a.dtype, chosen.out, "out", is_aligned});
     if (a.size() > 0)

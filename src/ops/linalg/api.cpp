@@ -27,9 +27,12 @@ void choose_device(Call& call, const Problem& problem, bool factors = true) {
   const double elements = entries + solved + (problem.job == Job::factor ? entries : 0);
   Arithmetic work = vendor_arithmetic(problem.dtype, problem.a.count, steps, operations, elements,
                                       factors ? Pace{8 * nanosecond, 3.5e-6} : Pace{});
-  if (greatest(problem.rows, problem.n) <= largest_small) {
-    work = {.bytes = work.bytes, .loop_seconds = (2.5 * elements + 0.05 * work.flops) * nanosecond};
+  const int64_t side = greatest(problem.rows, problem.n);
+  if (side <= largest_in_lanes) {
+    work.loop_seconds = (2.5 * elements + 0.05 * work.flops) * nanosecond;
+    work.cpu_chain_seconds = 0;
   }
+  if (side <= largest_small) work = {.bytes = work.bytes, .loop_seconds = work.loop_seconds};
   call.choose_device(work);
   call.allow_tiles();
 }

@@ -91,10 +91,11 @@ struct Pace {
 inline Arithmetic vendor_arithmetic(DType dtype, int64_t matrices, int64_t n, double operations,
                                     double elements, Pace pace) {
   Arithmetic work{elements * static_cast<double>(size_of(dtype)), operations * (is_complex(dtype) ? 4 : 1),
-                  real_type(dtype) == DType::float64, elements * pace.cpu_element_seconds};
+                  real_type(dtype) == DType::float64};
   const auto count = static_cast<double>(greatest<int64_t>(matrices, 1));
   constexpr int64_t largest_batched = 256;
-  work.cpu_chain_seconds = work.loop_seconds / count;
+  // OpenBLAS's locks keep a batch from gaining much by threads.
+  work.cpu_chain_seconds = elements * pace.cpu_element_seconds;
   work.gpu_chain_seconds =
       pace.gpu_column_seconds * static_cast<double>(n) * (n > largest_batched ? count : 1);
   if constexpr (gpu::is_built) work.gpu_path_exists = has_gpu_vendor;

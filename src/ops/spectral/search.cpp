@@ -31,7 +31,7 @@ CubeCall::CubeCall(const char* operation, const View& cube, const EndmembersOpti
 }
 
 void CubeCall::run(int64_t vertices, const std::function<const char*(const Scene&)>& study) {
-  Arithmetic work = cube_arithmetic(cube_, 3 + least(vertices, bands_of(cube_)) / 4);
+  Arithmetic work = cube_arithmetic(cube_, 4 + least(vertices, bands_of(cube_)) / 3);
   if (!options_.count || options_.method == EndmemberMethod::vca) {
     work.flops = 2 * static_cast<double>(cube_.size()) * static_cast<double>(bands_of(cube_));
     work.double_precision = true;
