@@ -20,5 +20,5 @@ c_interface_test
 # ASan can follow exceptions only if the C++ library is there from the start.
 LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 python -m pytest --capture=sys -k "not little_memory" \
-  tests/python/test_{envi,envi_writing,files,images,limits,mat,mat_writing,matrix_market,spectral_commands,tiff}.py
+  tests/python/test_{envi,envi_writing,files,images,limits,mat,mat_writing,matrix_market,spectral_commands,tables,tiff}.py
 wait $library_tests

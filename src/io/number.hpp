@@ -17,9 +17,12 @@ namespace rowcol::io {
 
 /// With a decimal comma, a Fortran exponent, a Unicode minus or a leading plus respelled for `from_chars`.
 inline std::string respelled(std::string_view text) {
-  std::string result(text);
-  for (std::size_t at = 0; (at = result.find("\xE2\x88\x92", at)) != std::string::npos;)
-    result.erase(at, 2)[at] = '-';
+  constexpr std::string_view minus = "\xE2\x88\x92";
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(minus)) != std::string_view::npos;
+       text.remove_prefix(at + minus.size()))
+    result.append(text.substr(0, at)) += '-';
+  result += text;
   if (result.starts_with('+') && !result.starts_with("+-")) result.erase(0, 1);
   for (char& letter : result) letter = letter == ',' ? '.' : letter == 'D' || letter == 'd' ? 'e' : letter;
   return result;
@@ -27,6 +30,9 @@ inline std::string respelled(std::string_view text) {
 
 template <class T>
 bool parses_whole(std::string_view text, T& value) {
+  // For this type, libstdc++ 12 reads on to a zero byte after an "n" or "i", far past the end of the text.
+  const std::conditional_t<std::is_same_v<T, long double>, std::string, std::string_view> ended(text);
+  text = ended;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   return error == std::errc() && end == text.end();
 }

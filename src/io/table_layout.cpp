@@ -128,9 +128,24 @@ bool is_heading_of_numbers(const Row& first, const TableLayout& layout) {
   return false;
 }
 
+/// Rows of one cell outvote any separator, which must not make a heading of the wider rows above them.
+void reject_wider_row(const Lines& line, const Row& first) {
+  for (const char separator : {';', '|', ','}) {
+    const Row row(line, separator);
+    if (row.cells.size() > 1 && std::ranges::count(row.kinds, CellKind::number) == std::ssize(row.kinds)) {
+      fail(
+          ErrorKind::value,
+          "the rows differ in length: line {} has {} values and line {} has 1; if the first is a title, give "
+          "skip_rows (--skip-rows) as {}",
+          line.number(), row.cells.size(), first.line.number(), line.number());
+    }
+  }
+}
+
 void skip_heading(const Row& row, const Row& first, const TableLayout& layout, bool is_last,
                   const LoadOptions& options) {
   const size_t columns = first.cells.size();
+  if (columns == 1) reject_wider_row(row.line, first);
   const bool has_width = row.cells.size() == columns || row.cells.size() == columns + 1;
   const bool has_corner = row.cells[0].empty() && row.cells.size() == columns;
   if (row.has(CellKind::number, layout.skipped_columns) && !has_corner &&

@@ -210,6 +210,13 @@ void fill_table(const TableLayout& layout, const Survey& survey, const Array& ta
   }
 }
 
+/// Within a quoted cell, a quotation mark is written twice.
+std::string without_doubled_quotes(std::string_view cell) {
+  std::string text;
+  for (std::size_t at = 0; at < cell.size(); at += cell.substr(at, 2) == "\"\"" ? 2 : 1) text += cell[at];
+  return text;
+}
+
 std::vector<std::string> column_names(const TableLayout& layout, int64_t width) {
   Cells cells;
   if (!layout.heading.empty()) split_cells(layout.heading, layout.separator, cells);
@@ -219,8 +226,7 @@ std::vector<std::string> column_names(const TableLayout& layout, int64_t width) 
   std::vector<std::string> names;
   for (std::size_t column = 0; const std::string_view cell : cells) {
     if (layout.skips(column++)) continue;
-    std::string& name = names.emplace_back(as_utf8(cell));
-    for (std::size_t at = 0; (at = name.find("\"\"", at)) != std::string::npos;) name.erase(at++, 1);
+    names.push_back(as_utf8(without_doubled_quotes(cell)));
   }
   return names;
 }

@@ -5,6 +5,7 @@ import os
 import re
 import resource
 import struct
+import time
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,7 @@ REFUSED = {
     "claim.mtx": (lambda: ARRAY + b"100000 100000\n1\n", "cut short"),
     "rows.mtx": (lambda: SPARSE + b"1000000000 1 1\n1 1 1\n", "rows for only 1 entries"),
     "header.mtx": (lambda: ARRAY + b"%\n" * 8 * MIB + b"1 1\n7\n", "header passes the limit of 16 MiB"),
+    "number.mtx": (lambda: ARRAY + b"1 1\n" + "\u2212".encode() * MIB, "line 3: .* is not a number"),
     "zeros.mtx.gz": (lambda: bomb(b"", b"\0"), "zero byte"),
     "header.mtx.gz": (lambda: bomb(ARRAY, b"% comment\n"), "header passes the limit"),
     "excess.mtx.gz": (lambda: bomb(ARRAY + b"1 1\n", b"1\n"), "for 1 entries, which passes the limit"),
@@ -62,6 +64,7 @@ REFUSED = {
         lambda: handmade(Path("claim.mat"), 6, (99999, 99999), element(2, b"\7"), compress=True).read_bytes(),
         "holds 1 values",
     ),
+    "number.csv": (lambda: b"1\n" + "\u2212".encode() * MIB, "line 2"),
     "ragged.csv": (lambda: b"1," * 99999 + b"1\n" * 99999, "line 2"),
 }
 
@@ -109,6 +112,22 @@ def test_a_file_within_the_limits_loads(tmp_path, name):
     (tmp_path / name).write_bytes(make())
     assert rowcol.load(tmp_path / name).sum() == total
     (tmp_path / name).unlink()
+
+
+@pytest.mark.filterwarnings("ignore::rowcol.FileWarning")
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("labels.txt", lambda: b"name 1 2\n" * MIB),
+        ("quotes.csv", lambda: b'"a' + b'""' * 2 * MIB + b'"\n1\n'),
+        ("infinite.mtx", lambda: ARRAY.replace(b"real", b"integer") + b"1024 1024\n" + b"inf     \n" * MIB),
+    ],
+)
+def test_time_does_not_grow_with_the_square_of_the_length(tmp_path, name, make):
+    (tmp_path / name).write_bytes(make())
+    start = time.process_time()
+    assert rowcol.load(tmp_path / name, dtype="float64").min() >= 1
+    assert time.process_time() - start < 30  # It would take minutes.
 
 
 def test_a_list_of_the_wrong_length_is_only_counted(tmp_path):

@@ -80,6 +80,7 @@ def test_special_cells(folder):
         ("1,a\n2,b\n3,c\n4,5\n", "line 4 has a number in column 2"),
         ("1,2\nPart two\n3,4\n", "line 2 is text between rows"),
         (b"12\x00\x01", "not UTF-8 or UTF-16"),
+        ("1,2,3\n4\n5\n6\n", "line 1 has 3 values and line 2 has 1"),
     ],
 )
 def test_bad_tables(folder, content, message):
