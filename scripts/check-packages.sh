@@ -17,10 +17,25 @@ cc -std=c99 "$source/examples/column_sums.c" $(pkg-config --cflags --libs rowcol
   -Wl,-rpath,"$(pkg-config --variable=libdir rowcol)" -o column_sums
 ./column_sums
 
+snippet() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$source/$2"; }
+for language in c cpp; do
+  mkdir "app_$language"
+  snippet $language docs/cpp-and-c.md >"app_$language/app.$language"
+  {
+    echo "cmake_minimum_required(VERSION 3.25)"
+    echo "project(app C CXX)"
+    echo "add_executable(app app.$language)"
+    snippet cmake docs/cpp-and-c.md
+  } >"app_$language/CMakeLists.txt"
+  cmake -S "app_$language" -B "app_$language/build" -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
+  cmake --build "app_$language/build"
+  "app_$language/build/app"
+done
+
 (($(stat -c %s "$wheel") < 60 << 20))
 "$source/build/venv/bin/python" -m venv clean
 clean/bin/pip install --quiet --disable-pip-version-check "$wheel"
-sed -n '/^```python$/,/^```$/{/^```/!p}' "$source/README.md" >readme_example.py
+snippet python README.md >readme_example.py
 test -s readme_example.py
 clean/bin/python readme_example.py
 clean/bin/rowcol devices

@@ -29,11 +29,13 @@ from rowcol._reduce import argmax, argmin, max, max_with_index, mean, min, min_w
 from rowcol._runtime import (
     DeviceInfo,
     Profile,
+    count_gpu_startup,
     devices,
     gpu_available,
     profile,
     release_gpu_memory,
     set_gpu_memory_limit,
+    thread_count,
 )
 from rowcol._sparse import SparseMatrix, spmv
 from rowcol._spectral import Endmembers, count_endmembers, endmembers, spectral_angle, unmix
@@ -56,6 +58,7 @@ __all__ = [
     "argmin",
     "box_filter",
     "count_endmembers",
+    "count_gpu_startup",
     "create",
     "det",
     "devices",
@@ -86,6 +89,7 @@ __all__ = [
     "spmv",
     "sum",
     "summed_area",
+    "thread_count",
     "transpose",
     "unmix",
 ]

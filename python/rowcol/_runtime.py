@@ -30,6 +30,20 @@ def gpu_available() -> bool:
     return _core.gpu_available()
 
 
+def thread_count() -> int:
+    """Return the threads that work on the CPU may use: the process's cores, capped by ROWCOL_THREADS.
+
+    >>> rowcol.thread_count() > 0
+    True
+    """
+    return _core.thread_count()
+
+
+def count_gpu_startup(enabled: bool) -> None:
+    """Make "auto" charge each call with the GPU's start-up, as suits a script that makes one call."""
+    _core.count_gpu_startup(bool(enabled))
+
+
 def set_gpu_memory_limit(size: int | None) -> None:
     """Cap the bytes that rowcol holds on each GPU, in place of ROWCOL_GPU_MEMORY. None lifts the cap."""
     _core.set_gpu_memory_limit(-1 if size is None else size)

@@ -65,6 +65,8 @@ void bind_runtime(nb::module_& module) {
       },
       without_gil);
   module.def("gpu_available", gpu_available, without_gil);
+  module.def("thread_count", thread_count);
+  module.def("count_gpu_startup", count_gpu_startup);
   module.def("set_gpu_memory_limit", set_gpu_memory_limit);
   module.def("release_gpu_memory", release_gpu_memory, without_gil);
   module.attr("VERSION") = version();

@@ -42,6 +42,10 @@ rowcol_status rowcol_device(int position, const rowcol_device_info** result) {
   });
 }
 
+rowcol_status rowcol_thread_count(int* result) {
+  return guarded("thread_count", [&] { *required(result, "result") = thread_count(); });
+}
+
 int rowcol_gpu_available() {
   try {
     return gpu_available() ? 1 : 0;

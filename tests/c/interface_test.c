@@ -234,6 +234,8 @@ static void test_copies(void) {
   EXPECT(!rowcol_empty(ROWCOL_INT16, 2, shape, ROWCOL_HOST, &moved) && moved.strides[0] == 6);
   rowcol_free(&moved);
   rowcol_free(&moved);
+  int threads = 0;
+  EXPECT(!rowcol_thread_count(&threads) && threads > 0);
   EXPECT(!rowcol_set_gpu_memory_limit(-1) && !rowcol_release_gpu_memory());
 }
 

@@ -17,6 +17,7 @@ typedef struct rowcol_device_info {
 
 /* Device `position`: the CPU, then each GPU; null after the last. It lasts until the thread asks again. */
 ROWCOL_API rowcol_status rowcol_device(int position, const rowcol_device_info** result);
+ROWCOL_API rowcol_status rowcol_thread_count(int* result);
 ROWCOL_API int rowcol_gpu_available(void);
 ROWCOL_API rowcol_place rowcol_locate(const void* pointer);
 ROWCOL_API rowcol_status rowcol_synchronize(rowcol_place place, void* stream);

@@ -1,0 +1,79 @@
+"""Runs the Python and the commands of the README and the manual, among the files that they name."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rowcol
+from image_checks import need_format, sample
+
+ROOT = Path(__file__).parents[2]
+PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
+PYTHON = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A command, and the lines below it that a "$" marks as its output.
+COMMAND = re.compile(r"^    (\$ )?rowcol ((?:.*\\\n)*.*)\n((?:    [^$].*\n)*)", re.MULTILINE)
+
+
+def pages_with(pattern):
+    return [pytest.param(page, id=page.name) for page in PAGES if pattern.search(page.read_text())]
+
+
+@pytest.fixture
+def files(command):
+    """Fill the current folder, and return the variables that snippets take as given."""
+    need_format("photo.png")
+    random = np.random.default_rng(0)
+    square = random.random((8, 8))
+    cube = random.dirichlet(np.ones(4), (20, 20)) @ random.random((4, 198))
+    image = random.integers(256, size=(80, 80), dtype="uint8")
+    for names, array in {
+        "matrix_A.bin matrix_B.bin data.csv a.npy b.csv a.mtx heights.npy scene.mat:Y": square,
+        "scene.hdr other.hdr": cube,
+        "photo.png": image,
+        "a.bin": np.ones((300, 200), "float32"),
+        "b.bin": np.ones((200, 50), "float32"),
+        "x.npy": square[0],
+        "young1c.mtx": rowcol.SparseMatrix.from_coo((8, 8), [0, 3], [1, 2], [1j, 2]),
+    }.items():
+        for name in names.split():
+            path, _, variable = name.partition(":")
+            rowcol.save(path, array, variable=variable or None)
+    return {"np": np, "rowcol": rowcol, "a": square, "b": square, "x": square[0] + 0j, "image": image}
+
+
+@pytest.mark.parametrize("page", pages_with(PYTHON))
+def test_python_snippets_run(page, files):
+    if page.name == "dask.md":
+        pytest.importorskip("dask.array")
+    with rowcol.profile() as profile:
+        for snippet in PYTHON.findall(page.read_text()):
+            exec(snippet, files)
+    assert profile.calls
+
+
+@pytest.mark.parametrize("page", pages_with(COMMAND))
+def test_commands_run_and_print_what_is_shown(page, files, command, request):
+    text = page.read_text()
+    if "Jasper.mat" in text:
+        shutil.copy(sample(request.getfixturevalue("data"), "hyper/jasper/Jasper.mat"), ".")
+    position = 0
+    while found := COMMAND.search(text, position):
+        done = command(shlex.split(found[2].replace("\\\n", "")))
+        for shown in found[3].splitlines() if found[1] else []:
+            assert shown.strip() == "..." or shown.strip() in done.stdout + done.stderr
+        position = found.end(2)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
