@@ -29,7 +29,7 @@ def in_turns(
 
 
 def seconds_within(work: Callable[[], object], budget: float) -> float:
-    """Take the median of as many calls as fit the budget, after one as a warm-up unless that takes seconds."""
+    """Take the median of the calls that fit the budget. The first is a warm-up, unless it takes seconds."""
     times: list[float] = []
     while not times or (times[0] < 3 and (len(times) < 2 or sum(times) < budget)):
         start = time.perf_counter()

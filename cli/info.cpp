@@ -47,12 +47,8 @@ void print_summary(const FileInfo& info) {
   print_line("band names", abridged(metadata.band_names));
   print_line("spectra names", abridged(metadata.spectra_names));
   for (const auto& [key, value] : metadata.map_information) print_line(key, value);
-  for (const Variable& variable : info.variables) {
-    print_line("holds", fmt::format("{} ({}{}{})", variable.name,
-                                    variable.shape.size() == 0 ? "" : to_string(variable.shape) + " ",
-                                    variable.is_sparse ? "sparse " : "",
-                                    variable.dtype ? name_of(*variable.dtype) : variable.matlab_class));
-  }
+  for (const Variable& variable : info.variables)
+    print_line("holds", fmt::format("{} ({})", variable.name, variable.summary()));
 }
 
 /// Leaves out what is empty.

@@ -36,6 +36,12 @@ struct Variable {
   std::optional<DType> dtype;  ///< Absent unless it is numeric or logical.
   bool is_sparse = false;
   std::string matlab_class;  ///< Such as "double", "logical", "char", "cell" or "struct".
+
+  /// Such as "3x4 sparse float64" or "1x2 cell".
+  std::string summary() const {
+    return (shape.size() == 0 ? "" : to_string(shape) + " ") + (is_sparse ? "sparse " : "") +
+           (dtype ? name_of(*dtype) : matlab_class);
+  }
 };
 
 struct FileInfo {

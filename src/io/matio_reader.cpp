@@ -40,10 +40,7 @@ std::string listing(const std::vector<Variable>& variables) {
   std::string text;
   for (std::size_t index = 0; index < std::min(most, variables.size()); ++index) {
     const Variable& variable = variables[index];
-    text += fmt::format("{}{} ({}{}{})", index == 0 ? "" : ", ", printable(variable.name),
-                        variable.shape.size() == 0 ? "" : to_string(variable.shape) + " ",
-                        variable.is_sparse ? "sparse " : "",
-                        variable.dtype ? name_of(*variable.dtype) : variable.matlab_class);
+    text += fmt::format("{}{} ({})", index == 0 ? "" : ", ", printable(variable.name), variable.summary());
   }
   if (variables.size() > most) text += fmt::format(" and {} more", variables.size() - most);
   return variables.empty() ? "no variables" : text;

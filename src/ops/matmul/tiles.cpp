@@ -11,6 +11,7 @@ namespace {
 /// The batch's, then rows, columns and terms.
 std::vector<TileAxis> axes_of(const View& c, int64_t terms, Accuracy accuracy) {
   std::vector<TileAxis> axes;
+  axes.reserve(c.rank() + 1);
   for (int axis = 0; axis < c.rank() - 2; ++axis) axes.push_back({c.shape[axis]});
   const int64_t rows = c.shape[c.rank() - 2];
   const int64_t columns = c.shape[c.rank() - 1];

@@ -39,6 +39,7 @@ class TiledReduction {
 
   std::vector<TileAxis> axes() const {
     std::vector<TileAxis> axes;
+    axes.reserve(a_.rank());
     for (int axis = 0; axis < a_.rank(); ++axis) axes.push_back(free_axis(a_, axis));
     // Each partial result crosses the link, and should stand for many terms.
     if (request_.axis) axes.back().grain = greatest<int64_t>(axes.back().grain, 512);
