@@ -93,7 +93,7 @@ const Format& format_by_content(std::string_view bytes, const LoadOptions& optio
   if (bytes.starts_with("\x93NUMPY")) return named(".npy");
   if (options.shape &&
       bytes_needed(*options.shape, options.dtype.value_or(DType::float64)) == std::ssize(bytes) &&
-      std::ranges::any_of(bytes, is_binary))
+      (!bytes.ends_with('\n') || std::ranges::any_of(bytes, is_binary)))
     return named(".bin");
   if (bytes.starts_with("\x89PNG")) return named(".png");
   if (bytes.starts_with("\x1F\x8B")) return named(".mtx.gz");

@@ -88,7 +88,7 @@ std::string_view ungrouped(std::string_view cell, char decimal, char separator, 
   std::string_view rest = cell.substr(sign + lead);
   if (lead == 0 || lead > 3 || cell[sign] == '0' || rest.size() < 4 || rest[0] == decimal) return cell;
   for (const std::string_view mark : {decimal == '.' ? "," : ".", "'", "\xE2\x80\x99", "\xC2\xA0",
-                                      "\xE2\x80\xAF", separator == ';' ? " " : "'"}) {
+                                      "\xE2\x80\xAF", separator == ';' || separator == '\t' ? " " : "'"}) {
     if (!rest.starts_with(mark)) continue;
     storage = cell.substr(0, sign + lead);
     for (; rest.starts_with(mark) && leading_digits(rest.substr(mark.size())) == 3;

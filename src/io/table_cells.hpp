@@ -21,7 +21,8 @@ bool is_comment(std::string_view line);
 bool next_row(Lines& lines);
 
 /// The cell without the marks between its thousands, in `storage` if it has any. Besides the mark that
-/// `decimal` is not, these are apostrophes and no-break spaces, and between semicolons plain spaces too.
+/// `decimal` is not, these are apostrophes and no-break spaces, and between semicolons or tabs plain spaces
+/// too.
 std::string_view ungrouped(std::string_view cell, char decimal, char separator, std::string& storage);
 
 /// Whether the cell's commas and points suit this decimal mark.

@@ -1,31 +1,14 @@
 #include "io/table_layout.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "io/number.hpp"
+#include "io/table_sample.hpp"
 
 namespace rowcol::io {
 namespace {
 
 using std::size_t;
-
-/// A line under one separator.
-struct Row {
-  Lines line;
-  Cells cells;
-  std::vector<CellKind> kinds;
-
-  Row(const Lines& from, char separator) : line(from) {
-    split_cells(from.text(), separator, cells);
-    for (const std::string_view cell : cells) kinds.push_back(kind_of(cell, separator));
-  }
-
-  bool has(CellKind kind, size_t first = 0) const {
-    return first < kinds.size() &&
-           std::find(kinds.begin() + static_cast<int64_t>(first), kinds.end(), kind) != kinds.end();
-  }
-};
 
 void check_options(const LoadOptions& options) {
   if (options.decimal.value_or('.') != '.' && options.decimal != ',')
@@ -34,57 +17,6 @@ void check_options(const LoadOptions& options) {
     fail(ErrorKind::value, "the separator must be a comma, semicolon, bar, colon, space or tab");
   if (options.skip_rows.value_or(0) < 0 || options.skip_columns.value_or(0) < 0)
     fail(ErrorKind::value, "skip_rows and skip_columns must be 0 or more");
-}
-
-/// The first lines that hold anything.
-std::vector<Lines> sample_of(Lines lines) {
-  constexpr size_t most_lines = 200;
-  constexpr size_t enough_bytes = 1 << 20;
-  std::vector<Lines> sample;
-  for (size_t bytes = 0; sample.size() < (bytes < enough_bytes ? most_lines : 3) && next_row(lines);) {
-    if (trimmed(lines.text()).empty() || is_comment(lines.text())) continue;
-    sample.push_back(lines);
-    bytes += lines.text().size();
-  }
-  return sample;
-}
-
-/// The lines that could be rows of numbers and labels, of the width that most of them have.
-std::vector<Row> likely_rows(const std::vector<Lines>& sample, char separator, const LoadOptions& options) {
-  const auto skipped = static_cast<size_t>(options.skip_columns.value_or(0));
-  std::map<size_t, std::vector<Row>> by_width;
-  for (const Lines& line : sample) {
-    // A lone cell says nothing of the separator, and any separator may serve a table of them.
-    const bool is_parted = trimmed(line.text()).find(separator) != std::string_view::npos;
-    const bool may_be_one_cell =
-        separator == ' ' && (options.decimal == ',' || line.text().find(',') == std::string_view::npos ||
-                             line.text().starts_with('"'));
-    if (!is_parted && !may_be_one_cell && !options.separator) continue;
-    Row row(line, separator);
-    if (row.has(CellKind::number, skipped) && !row.has(CellKind::broken, skipped))
-      by_width[row.cells.size()].push_back(std::move(row));
-  }
-  std::vector<Row> most;
-  for (auto& [width, rows] : by_width) {
-    if (rows.size() >= most.size()) most = std::move(rows);
-  }
-  return most;
-}
-
-std::pair<char, std::vector<Row>> find_separator(const std::vector<Lines>& sample,
-                                                 const LoadOptions& options) {
-  if (options.separator) return {*options.separator, likely_rows(sample, *options.separator, options)};
-  std::pair<char, std::vector<Row>> best;
-  for (const char separator : {';', '\t', '|', ',', ' '}) {
-    if (separator == ',' && options.decimal == ',' && !sample.back().text().starts_with('"')) continue;
-    std::vector<Row> rows = likely_rows(sample, separator, options);
-    // Any line can be parted at its spaces, so one that another separator parts as well does not count twice.
-    const bool is_fallback = separator == ' ' && !best.second.empty() && !rows.empty() &&
-                             rows[0].cells.size() <= best.second[0].cells.size() &&
-                             best.second.back().line.number() >= rows.back().line.number();
-    if (rows.size() > best.second.size() && !is_fallback) best = {separator, std::move(rows)};
-  }
-  return best;
 }
 
 std::vector<bool> find_labels(const std::vector<Row>& rows) {
@@ -108,22 +40,35 @@ bool is_data(const Row& row, const TableLayout& layout) {
   return has_number;
 }
 
-/// Whether the cells after the first are whole numbers that rise, from `lowest` to at most `highest`.
-bool rises(const Row& row, int64_t lowest, int64_t highest) {
-  return std::all_of(row.cells.begin() + 1, row.cells.end(), [&](std::string_view cell) {
-    int64_t value = 0;
-    return parses_whole(cell, value) && value <= highest && std::exchange(lowest, value + 1) <= value;
-  });
+/// The cells after the first that are not skipped, if all are whole numbers.
+std::vector<int64_t> whole_numbers(const Row& row, const TableLayout& layout) {
+  std::vector<int64_t> numbers;
+  for (size_t column = 1; column < row.cells.size(); ++column) {
+    if (layout.skips(column) || row.cells[column].empty()) continue;
+    if (!parses_whole(row.cells[column], numbers.emplace_back())) return {};
+  }
+  return numbers;
+}
+
+bool are_years(const std::vector<int64_t>& numbers) {
+  return !numbers.empty() &&
+         std::ranges::all_of(numbers, [](int64_t year) { return year >= 1800 && year <= 2200; });
 }
 
 /// A row of numbers can be the heading of a table with a column of labels or an index.
-bool is_heading_of_numbers(const Row& first, const TableLayout& layout) {
-  const auto width = std::ssize(first.cells);
-  if (first.cells[0].empty() && (layout.skips(0) || rises(first, 0, width - 2))) return true;
-  if (layout.skips(0) && width > 2 && rises(first, 1800, 2200)) {
+bool is_heading_of_numbers(const Row& first, const Row& second, const TableLayout& layout) {
+  const std::vector<int64_t> numbers = whole_numbers(first, layout);
+  const bool counts =
+      !numbers.empty() &&
+      std::ranges::all_of(numbers, [next = int64_t{0}](int64_t number) mutable { return number == next++; });
+  if (first.cells[0].empty() && (layout.skips(0) || counts)) return true;
+  const std::vector<int64_t> below = whole_numbers(second, layout);
+  if (layout.skips(0) &&
+      ((are_years(numbers) && !are_years(below)) || (counts && numbers.size() > 1 && below.empty()))) {
     fail(ErrorKind::value,
-         "line {} could be a heading of years; give skip_rows (--skip-rows) as {} if it is, else as {}",
-         first.line.number(), first.line.number(), first.line.number() - 1);
+         "line {} could be a heading of {}; give skip_rows (--skip-rows) as {} if it is, else as {}",
+         first.line.number(), counts ? "column numbers" : "years", first.line.number(),
+         first.line.number() - 1);
   }
   return false;
 }
@@ -153,9 +98,14 @@ void skip_heading(const Row& row, const Row& first, const TableLayout& layout, b
     size_t column = layout.skipped_columns;
     while (column + 1 < row.kinds.size() && (layout.skips(column) || row.kinds[column] <= CellKind::number))
       ++column;
+    if (row.kinds[column] == CellKind::broken || row.cells[column].starts_with('#')) {
+      fail(ErrorKind::value, "line {}, column {}: \"{}\" is not a number", row.line.number(), column + 1,
+           printable(row.cells[column]));
+    }
     fail(ErrorKind::value,
-         "line {} mixes numbers with \"{}\"; if it is a heading, give skip_rows (--skip-rows) as {}",
-         row.line.number(), printable(row.cells[column]), row.line.number());
+         "line {} mixes numbers with \"{}\"; if the data starts on line {}, give skip_rows (--skip-rows) as "
+         "{}",
+         row.line.number(), printable(row.cells[column]), first.line.number(), first.line.number() - 1);
   }
   const bool is_mismatch = is_last && row.cells.size() != columns;
   if (is_mismatch && row.cells.size() == 1 && columns == 2 && layout.separator == ',' && !options.separator &&
@@ -170,12 +120,19 @@ void skip_heading(const Row& row, const Row& first, const TableLayout& layout, b
        printable(row.line.text()));
 }
 
-/// pandas and R number the rows in a column without a heading.
-bool has_index(const Row& heading, const Row& first) {
-  const std::string_view line = trimmed(first.line.text());
-  if (heading.cells.size() + 1 == first.cells.size()) return line.starts_with('"') && !line.ends_with('"');
-  return heading.cells.size() == first.cells.size() && heading.cells[0].empty() && heading.cells.size() > 1 &&
-         !heading.cells[1].empty();
+/// pandas and R number the rows in columns without a heading.
+size_t count_index_columns(const Row& heading, const Row& first) {
+  if (heading.cells.size() + 1 == first.cells.size()) {
+    const std::string_view line = trimmed(first.line.text());
+    return line.starts_with('"') && std::ranges::count(line, '"') < 2 * std::ssize(first.cells) ? 1 : 0;
+  }
+  if (heading.cells.size() != first.cells.size()) return 0;
+  size_t unnamed = 0;
+  while (unnamed < heading.cells.size() && heading.cells[unnamed].empty()) ++unnamed;
+  for (size_t column = unnamed; column < heading.cells.size(); ++column) {
+    if (heading.cells[column].empty() && !first.cells[column].empty()) return 0;
+  }
+  return unnamed < heading.cells.size() ? unnamed : 0;
 }
 
 /// The columns at the left that are empty in all rows, as when a sheet's table starts in column B.
@@ -221,12 +178,14 @@ TableLayout find_table(std::string_view text, const LoadOptions& options) {
       sample, [&](const Lines& line) { return is_data(Row(line, layout.separator), layout); });
   if (start == sample.end()) start = std::ranges::find(sample, rows[0].line.number(), &Lines::number);
   const bool may_be_heading = !options.skip_rows && start + 1 != sample.end() && count_margin(rows) == 0;
-  if (may_be_heading && is_heading_of_numbers(Row(*start, separator), layout)) ++start;
+  if (may_be_heading && is_heading_of_numbers(Row(*start, separator), Row(start[1], separator), layout))
+    ++start;
 
   const Row first(*start, separator);
   for (auto line = sample.begin(); line != start; ++line) {
     const Row heading(*line, separator);
-    if (line + 1 == start && !options.skip_columns && has_index(heading, first)) layout.skipped_columns = 1;
+    if (line + 1 == start && !options.skip_columns)
+      layout.skipped_columns = std::max(layout.skipped_columns, count_index_columns(heading, first));
     skip_heading(heading, first, layout, line + 1 == start, options);
     layout.heading = line->text();
   }
@@ -234,8 +193,7 @@ TableLayout find_table(std::string_view text, const LoadOptions& options) {
       !options.skip_columns) {
     fail(ErrorKind::value,
          "line {} starts with an empty cell, as a heading above an index does; give skip_rows and "
-         "skip_columns "
-         "(--skip-rows, --skip-columns), as 0 if it is a missing value",
+         "skip_columns (--skip-rows, --skip-columns), as 0 if it is a missing value",
          start->number());
   }
   note_columns(layout, first, options);

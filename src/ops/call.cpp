@@ -56,9 +56,9 @@ void Call::allow_tiles() {
   is_tiled_ = true;
 }
 
-void Call::fall_back_to_cpu() {
-  workspace_ = Workspace();
-  place_ = home_;
+void Call::retreat_to_host() {
+  allow_tiles();
+  if (may_fall_back_to_cpu()) end_tiles();
   remark_ = ", replanned for lack of GPU memory";
 }
 
@@ -69,7 +69,7 @@ void Call::record_tiles(const CallReport& tiles, const std::string& remark) {
   total.kernel_seconds += earlier.kernel_seconds;
   total.transfer_seconds += earlier.transfer_seconds;
   total.peak_gpu_bytes = greatest(total.peak_gpu_bytes, earlier.peak_gpu_bytes);
-  remark_ = remark;
+  if (!remark.empty()) remark_ = remark;
 }
 
 void Call::touch_new_results() {
@@ -154,7 +154,6 @@ void Call::finish() {
                     kernel_seconds_,
                     workspace_.transfer_seconds(),
                     queue == nullptr ? 0 : queue->bytes_taken()};
-  if (is_tiled_) report.device = to_string(queue->place());
   if (tiles_) report = *tiles_;
   report.operation = operation_;
   if (algorithm_ != nullptr) report.algorithm = algorithm_;

@@ -52,8 +52,8 @@ class Call {
   /// For the tiles' kernels.
   gpu::Queue& tile_queue() const { return *workspace_.queue(); }
   bool may_fall_back_to_cpu() const { return device_.kind == Device::Kind::automatic; }
-  /// For host data that found no room on the GPU.
-  void fall_back_to_cpu();
+  /// For host data that found no room on the GPU: the call goes on in tiles, or if it may, on the CPU.
+  void retreat_to_host();
   /// Adds the work on tiles to the report. `remark` follows the algorithm.
   void record_tiles(const CallReport& tiles, const std::string& remark);
   /// `touch_pages` for the host results that the call allocated. They must not hold anything yet.

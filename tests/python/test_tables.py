@@ -31,6 +31,8 @@ def folder(tmp_path):
         ("x,y,kind\n1.5,-2,rose\n3,400,iris\n", "skipped column 3 as labels"),
         ("2024-01-05;12:30;1,5;-2\n06.01.2024;1:05;3;400\n", "skipped column 2 as labels"),
         ('"the\nname",x,y\n"a\r\nb",1.5,-2\nc,3,400\n', "skipped column 1 as labels"),
+        ('"x" "y" "kind"\n"1" 1.5 -2 "a"\n"2" 3 400 "b"\n', "skipped column 1"),
+        (",,x,y\n0,0,1.5,-2\n0,1,3,400\n", "skipped column 2"),
         ("Köln 1.5 -2\n東京 3 400\n", "skipped column 1 as labels"),
         (",0,1\n0,1.5,-2\n1,3,400\n", "skipped column 1 as labels, such as 0"),
         ('"","x","y"\n"1",1.5,-2\n"2",3,400\n', "skipped column 1"),
@@ -60,6 +62,12 @@ def test_special_cells(folder):
     for text in ('"1,234.5",7\n', "1.234,5;7\n", "1 234,5;7\n", "1'234.5\t7\n", "1\u00a0234,5\t7\n"):
         assert load_text(folder, text)[0].tolist() == [[1234.5, 7]]
     assert load_text(folder, "NA,1\nUS,2\nDE,4\n")[0].tolist() == [[1], [2], [4]]
+    assert load_text(folder, "1 234\t2\n")[0].tolist() == [[1234, 2]]
+    np.testing.assert_array_equal(
+        load_text(folder, "1\t\n\t4\n5\t\n")[0], [[1, np.nan], [np.nan, 4], [5, np.nan]]
+    )
+    assert load_text(folder, "1 -nan(ind)\n2 3\n")[0].dtype == "float64"
+    assert load_text(folder, "Ann,1985\nBob,1990\n")[0].tolist() == [[1985], [1990]]
     assert "may hold totals" in load_text(folder, "a,1\nb,2\nTotal,3\n")[1]
     assert "rounded 1 long integers" in load_text(folder, f"{2**53 + 1}\n")[1]
     assert load_text(folder, f"{2**53 + 1}\n", dtype="int64")[0] == 2**53 + 1
@@ -74,6 +82,7 @@ def test_special_cells(folder):
         ("1,2\n3,x\n", 'line 2, column 2: "x" is not a number'),
         ("1,2\n3,(4)\n", "line 2, column 2: .* is not a number"),
         ("1,x\n3,4\n", 'line 1 mixes numbers with "x"'),
+        ("1,#DIV/0!\n2,3\n4,5\n", 'line 1, column 2: "#DIV/0!" is not a number$'),
         ("1,2\n3,1e999\n", "not a number that float64 can hold"),
         ("1,5;2\n3;2.5\n", "line 1 has a decimal comma, but line 2 a decimal point"),
         ("5%,1\n6%,2\n", "no line up to 2 is a row of numbers"),
@@ -99,6 +108,15 @@ def test_bad_tables(folder, content, message):
         ("1,x\n3,4\n", "line 1 .*--skip-rows. as 1", {"skip_rows": 1}, [[3, 4]]),
         ("2024\n1 2\n3 4\n", "line 1 .*--skip-rows. as 1", {"skip_rows": 1}, [[1, 2], [3, 4]]),
         ("land,2020,2021\na,1,2\n", "line 1 could be a heading of years", {"skip_rows": 1}, [[1, 2]]),
+        ("name,code,2021,2020\na,A,1,2\n", "heading of years", {"skip_rows": 1}, [[1, 2]]),
+        ("id,0,1\na,0.5,2\n", "heading of column numbers", {"skip_rows": 1}, [[0.5, 2]]),
+        ('5,"1,500"\n6,"2,500"\n', "--decimal", {"decimal": ","}, [[5, 1.5], [6, 2.5]]),
+        (
+            "Length,3\nStep,1\nt,v\n0,1\n1,2\n2,3\n",
+            "--skip-rows. as 3",
+            {"skip_rows": 3},
+            [[0, 1], [1, 2], [2, 3]],
+        ),
         ("a,2020,2021\nb,1,2\n", "--skip-rows", {"skip_rows": 0}, [[2020, 2021], [1, 2]]),
         ("1,2\nx,3\n", "line 2, column 1.*--skip-columns", {"skip_columns": 1}, [[2], [3]]),
         (",7\n1,2\n", "line 1 starts with an empty cell", {"skip_columns": 0}, [[np.nan, 7], [1, 2]]),
@@ -149,4 +167,5 @@ def test_standard_input(command, image_file, name):
 
 def test_standard_input_can_serve_twice(command):
     assert command("matmul - -", input="1,2\n3,4\n").stdout == "7,10\n15,22\n"
+    assert command("max - --shape 2x2 --dtype uint8", input="abcd").stdout == "100\n"
     assert "holds no numbers" in command("sum -", status=1, input="").stderr

@@ -11,14 +11,15 @@ namespace {
 /// The batch's, then rows, columns and terms.
 std::vector<TileAxis> axes_of(const View& c, int64_t terms, Accuracy accuracy) {
   std::vector<TileAxis> axes;
-  axes.reserve(c.rank() + 1);
-  for (int axis = 0; axis < c.rank() - 2; ++axis) axes.push_back({c.shape[axis]});
-  const int64_t rows = c.shape[c.rank() - 2];
-  const int64_t columns = c.shape[c.rank() - 1];
+  for (const int64_t extent : c.shape) axes.push_back({extent});
+  TileAxis& down = axes.at(axes.size() - 2);
+  TileAxis& across = axes.back();
+  const int64_t rows = down.extent;
+  const int64_t columns = across.extent;
   // Each panel reads all of the other operand, which must not take longer than the panel's transfer.
   const int64_t grain = greatest<int64_t>(512, least(least(rows, columns), terms) / 8);
-  axes.push_back({rows, rows >= columns ? Cut::freely : Cut::if_needed, grain});
-  axes.push_back({columns, rows >= columns ? Cut::if_needed : Cut::freely, grain});
+  down = {rows, rows >= columns ? Cut::freely : Cut::if_needed, grain};
+  across = {columns, rows >= columns ? Cut::if_needed : Cut::freely, grain};
   // Adding slices rounds in between.
   axes.push_back(
       {greatest<int64_t>(terms, 1), accuracy == Accuracy::high ? Cut::never : Cut::if_needed, grain / 8});

@@ -43,8 +43,8 @@ void CubeCall::run(int64_t vertices, const std::function<const char*(const Scene
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::memory || call_.gpu() == nullptr || cube_.place.is_gpu()) throw;
   }
-  // Sent again for each pass, the cube would reach the GPU no faster than the CPU reads it.
-  call_.may_fall_back_to_cpu() ? call_.fall_back_to_cpu() : call_.allow_tiles();
+  // Sent again for each pass, the cube reaches the GPU no faster than the CPU reads it.
+  call_.retreat_to_host();
   attempt(study);
 }
 

@@ -137,6 +137,7 @@ void run_in_tiles(Call& call, const TiledJob& job) {
 
   std::string shortage = fmt::format("out of GPU memory: {} is free{}", bytes_text(static_cast<double>(room)),
                                      gpu::memory_limit() < 0 ? "" : " under ROWCOL_GPU_MEMORY");
+  int64_t failed_count = 0;
   for (int attempts = 0; attempts < most_attempts; ++attempts) {
     const bool is_short = needed > room;
     if (is_short) {
@@ -147,6 +148,7 @@ void run_in_tiles(Call& call, const TiledJob& job) {
       // The estimate allows for a workspace that the smallest tile may do without.
       if (tiling.count() > most_tiles || bytes_of(job.pieces(tiling.box(0))) > queue.bytes_free()) break;
     }
+    if (tiling.count() == failed_count) break;
     Attempt attempt(call, job, tiling);
     try {
       const CallReport report = attempt.run();
@@ -154,13 +156,15 @@ void run_in_tiles(Call& call, const TiledJob& job) {
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::memory || !attempt.can_start_over()) throw;
       shortage = error.what();
+      failed_count = tiling.count();
     }
     if (needed > room) break;
     room = least(needed / 2, queue.bytes_free());
   }
   if (call.may_fall_back_to_cpu()) return run_on_cpu(call, job);
-  fail(ErrorKind::memory, "{}, and the smallest tile of this job needs about {}", shortage,
-       bytes_text(static_cast<double>(needed)));
+  fail(ErrorKind::memory, "{}, and the smallest tile of this job needs {} {}", shortage,
+       failed_count == 0 ? "about" : "a workspace beside its",
+       bytes_text(static_cast<double>(failed_count == 0 ? needed : bytes_of(job.pieces(tiling.box(0))))));
 }
 
 }  // namespace rowcol
