@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # run.sh [STEP...]: tests and benchmarks rowcol on this machine's GPU, and ends with a summary.
 #
-# Steps: tests, python, memcheck, racecheck, demo, bench (the default is all of these), or bench:SUITE,SUITE.
+# Steps: tests, large, python, memcheck, racecheck, demo, bench (the default is all of these), or bench:SUITE,SUITE.
 # Logs and results.jsonl go to $OUT, by default ./rowcol-results. $FILTER picks among the C++ tests.
 set -uo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -33,10 +33,16 @@ sanitize() {
     --gtest_filter="${FILTER:-$2}"
 }
 
+# These wait mostly for their serial references, so several processes share them.
 step_tests() {
-  ROWCOL_DEVICE=gpu c_classic_test && ROWCOL_DEVICE=gpu c_interface_test &&
-    rowcol_tests --gtest_brief=1 --gtest_filter="${FILTER:-*}"
+  local filter=${FILTER:-*} shards=$((($(nproc) + 2) / 3))
+  [[ $filter == *-* ]] || filter+=-
+  ROWCOL_DEVICE=gpu c_classic_test && ROWCOL_DEVICE=gpu c_interface_test || return
+  seq 0 $((shards - 1)) | xargs -P 0 -I {} env GTEST_TOTAL_SHARDS=$shards GTEST_SHARD_INDEX={} \
+    rowcol_tests --gtest_brief=1 --gtest_filter="$filter:*Large*"
 }
+# These need the GPU's memory for themselves.
+step_large() { rowcol_tests --gtest_brief=1 --gtest_filter="${FILTER:-*Large*}"; }
 step_python() { ensure_extension && python3 -m pytest --tb=short "$here/tests/python"; }
 step_memcheck() { sanitize memcheck '*/gpu:Gpu*-*Large*'; }
 # One test for each kernel and each of its uses of shared memory; this tool is slow.
@@ -48,7 +54,7 @@ step_racecheck() { sanitize racecheck 'Transpose.E*/gpu:Reduce*Width/gpu:Reduce*
 step_demo() { "$here/scripts/demo.sh" demo; }
 step_bench() { ensure_extension && "$here/scripts/bench.sh" "$OUT/results.jsonl" "$@"; }
 
-(($# > 0)) || set -- tests python memcheck racecheck demo bench
+(($# > 0)) || set -- tests large python memcheck racecheck demo bench
 summary=()
 status=0
 for step in "$@"; do
@@ -64,6 +70,7 @@ for step in "$@"; do
     tail -n 30 "$OUT/$name.log"
   fi
   [[ $name == bench || $name == demo ]] && last= || last=$(tail -n 1 "$OUT/$name.log")
+  [[ $name != tests ]] || last=$(awk '/^\[  PASSED  \]/ {n += $4} END {print n + 0, "tests passed"}' "$OUT/tests.log")
   summary+=("$(printf '%-10s %s %4d s  %s' "$name" $verdict $((SECONDS - start)) "$last")")
 done
 printf '%s\n' "${summary[@]}"

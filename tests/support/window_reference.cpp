@@ -62,21 +62,42 @@ struct Slide {
   int64_t cells_in_padding = 1;
 };
 
+/// The line through `index`, with what the border puts around it, from the first window to the last.
+std::vector<Tally> padded_line(Grid& from, std::array<int64_t, 3> index, int axis, const Slide& window) {
+  const int64_t length = from.shape[axis];
+  std::vector<Tally> line((window.outputs - 1) * window.stride + window.size);
+  for (int64_t position = -window.before; Tally & tally : line) {
+    const int64_t folded = (position % (2 * length) + 2 * length) % (2 * length);
+    index[axis] = window.border == Border::reflect ? std::min(folded, 2 * length - 1 - folded)
+                                                   : std::clamp<int64_t>(position, 0, length - 1);
+    if (index[axis] == position || window.border == Border::reflect || window.border == Border::nearest) {
+      tally = from.at(index);
+    } else if (window.border == Border::constant) {
+      tally.cells = window.cells_in_padding;
+    }
+    ++position;
+  }
+  return line;
+}
+
 Grid slide(Grid from, int axis, const Slide& window) {
+  // Long windows add whole groups of cells, since one by one they would take minutes.
+  constexpr int64_t group = 32;
   std::array<int64_t, 3> shape = from.shape;
-  const int64_t length = std::exchange(shape[axis], window.outputs);
+  shape[axis] = window.outputs;
   Grid to{shape};
   for (int64_t i = 0; i < std::ssize(to.tallies); ++i) {
     auto index = to.index_of(i);
-    const int64_t first = index[axis] * window.stride - window.before;
-    for (int64_t position = first; position < first + window.size; ++position) {
-      const int64_t folded = (position % (2 * length) + 2 * length) % (2 * length);
-      index[axis] = window.border == Border::reflect ? std::min(folded, 2 * length - 1 - folded)
-                                                     : std::clamp<int64_t>(position, 0, length - 1);
-      if (index[axis] == position || window.border == Border::reflect || window.border == Border::nearest) {
-        to.tallies[i].add(from.at(index));
-      } else if (window.border == Border::constant) {
-        to.tallies[i].cells += window.cells_in_padding;
+    if (index[axis] > 0) continue;
+    const std::vector<Tally> line = padded_line(from, index, axis, window);
+    std::vector<Tally> groups(line.size() / group + 1);
+    for (std::size_t cell = 0; cell < line.size(); ++cell) groups[cell / group].add(line[cell]);
+    for (; index[axis] < window.outputs; ++index[axis]) {
+      const int64_t end = index[axis] * window.stride + window.size;
+      for (int64_t cell = end - window.size; cell < end;) {
+        const bool is_whole_group = cell % group == 0 && cell + group <= end;
+        to.at(index).add(is_whole_group ? groups[cell / group] : line[cell]);
+        cell += is_whole_group ? group : 1;
       }
     }
   }
