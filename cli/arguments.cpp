@@ -10,8 +10,7 @@ AxisPair parse_pair(const std::string& text, std::int64_t lowest) {
   const std::string rows = text.substr(0, split);
   const std::string columns = split == std::string::npos ? rows : text.substr(split + 1);
   const auto number = [&](const std::string& digits) {
-    const bool is_number = !digits.empty() && digits.find_first_not_of("0123456789") == std::string::npos;
-    const std::int64_t value = is_number ? parse_integer<std::int64_t>(digits) : -1;
+    const std::int64_t value = parse_digits(digits);
     if (value >= lowest) return value;
     throw Error(ErrorKind::value, "\"" + text + "\" is not a whole number from " + std::to_string(lowest) +
                                       " up, or two such as 3x5");
@@ -20,6 +19,11 @@ AxisPair parse_pair(const std::string& text, std::int64_t lowest) {
 }
 
 }  // namespace
+
+std::int64_t parse_digits(std::string_view text) {
+  const bool is_number = !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+  return is_number ? parse_integer<std::int64_t>(text) : -1;
+}
 
 AxisPair parse_radius(const std::string& text) { return parse_pair(text, 0); }
 AxisPair parse_extent(const std::string& text) { return parse_pair(text, 1); }
@@ -37,11 +41,10 @@ Dims parse_shape(std::string_view text) {
   Dims shape;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find_first_of("xX,", start), text.size());
-    const std::string_view size = text.substr(start, end - start);
-    if (size.empty() || size.find_first_not_of("0123456789") != std::string_view::npos) {
+    const std::int64_t size = parse_digits(text.substr(start, end - start));
+    if (size < 0)
       throw Error(ErrorKind::value, "\"" + std::string(text) + "\" is not a shape such as 300x200");
-    }
-    shape.push_back(parse_integer<std::int64_t>(size));
+    shape.push_back(size);
     start = end + 1;
   }
   return shape;

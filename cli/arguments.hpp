@@ -58,6 +58,8 @@ Integer parse_integer(std::string_view text) {
   return value;
 }
 
+/// Negative unless the text is digits alone.
+std::int64_t parse_digits(std::string_view text);
 /// "3", or "3x5" for rows and columns.
 AxisPair parse_radius(const std::string& text);
 AxisPair parse_extent(const std::string& text);

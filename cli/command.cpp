@@ -7,10 +7,11 @@ std::vector<Option> with_input_options(std::vector<Option> own) {
                  .value = "RxC",
                  .help = "Shape of raw input (default: square); once for all raw inputs, or once for each",
                  .repeats = true});
-  own.push_back({.name = "--dtype",
-                 .value = "TYPE",
-                 .help = "Element type of raw input or a table (default: float64); given like --shape",
-                 .repeats = true});
+  own.push_back(
+      {.name = "--dtype",
+       .value = "TYPE",
+       .help = "Element type of raw input, a table or Matrix Market (default: float64); given like --shape",
+       .repeats = true});
   own.push_back({"--separator", "C", "Between a table's cells: , ; | : space or tab (default: worked out)"});
   own.push_back({"--decimal", "C", "A table's decimal mark, . or , (default: worked out)"});
   own.push_back({"--skip-rows", "N", "Lines to skip at the top of a table (default: its headings)"});

@@ -3,7 +3,8 @@
 // Writes an operation's result. A large one goes straight into the mapped output file, so it may exceed
 // memory.
 
-#include "files.hpp"
+#include "inputs.hpp"
+#include "outputs.hpp"
 
 namespace rowcol::cli {
 

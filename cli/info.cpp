@@ -7,16 +7,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "files.hpp"
+#include "inputs.hpp"
+#include "text.hpp"
 
 namespace rowcol::cli {
 namespace {
 
-/// On one line, and without control characters that a terminal would obey.
-void print_line(std::string_view label, std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
-  if (!text.empty()) fmt::print("{}: {}\n", label, text);
+void print_line(std::string_view label, const std::string& text) {
+  if (!text.empty()) fmt::print("{}: {}\n", label, without_controls(text));
 }
 
 template <class T>
@@ -37,6 +35,7 @@ void print_summary(const FileInfo& info) {
   if (info.describes_array())
     fmt::print("shape: {}\ndtype: {}\n", to_string(info.shape), name_of(info.dtype));
   if (info.is_sparse) print_line("sparse", "yes");
+  print_line("column names", abridged(info.column_names));
   const Metadata& metadata = info.metadata;
   print_line("description", metadata.description);
   print_line("wavelengths", abridged(metadata.wavelengths));
@@ -112,6 +111,7 @@ JsonObject json_of(const FileInfo& info) {
   object.add("format", info.format).add("variable", info.variable);
   if (info.describes_array()) object.add("shape", info.shape).add("dtype", info.dtype);
   if (info.is_sparse) object.add("sparse", true);
+  object.add("column_names", info.column_names);
   std::vector<JsonObject> variables;
   variables.reserve(info.variables.size());
   for (const Variable& variable : info.variables) variables.push_back(json_of(variable));
@@ -119,15 +119,6 @@ JsonObject json_of(const FileInfo& info) {
 }
 
 }  // namespace
-
-std::string json_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char letter : text) {
-    const bool needs_escape = letter == '"' || letter == '\\' || static_cast<unsigned char>(letter) < ' ';
-    result += needs_escape ? fmt::format("\\u{:04x}", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return result + '"';
-}
 
 void run_info(const Arguments& arguments) {
   const FileInfo info = info_noting(arguments.inputs[0], describe_input(arguments, 0));

@@ -3,10 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 
 #include "command.hpp"
-#include "files.hpp"
+#include "outputs.hpp"
 #include "standard_input.hpp"
 
 namespace rowcol::cli {

@@ -20,14 +20,19 @@ inline std::complex<double> beta_of(const Arguments& arguments) {
   return beta;
 }
 
-/// An output file whose format does not record shape and type is taken to have the product's.
+/// An output file whose format does not record shape and type is taken to have the product's. It keeps its
+/// metadata and its other variables.
 template <class Options, class Product>
-void write_product(const Arguments& arguments, Options options, const Product& product) {
-  const Array old = options.beta == 0.0
-                        ? Array()
-                        : load_noting(arguments.all("--output")[0], describe_result(options, product));
-  if (options.beta != 0.0) options.out = old;
-  write_computed(arguments, options, product);
+void write_product(Arguments arguments, Options options, const Product& product) {
+  if (options.beta == 0.0) return write_computed(arguments, options, product);
+  std::string& path = arguments.options["--output"][0];
+  FileInfo info;
+  LoadOptions description = describe_result(options, product);
+  description.info = &info;
+  const Array old = load_noting(path, description);
+  if (!info.variable.empty()) path = split_variable(path).file + ":" + info.variable;
+  options.out = old;
+  write_computed(arguments, options, product, &info.metadata);
 }
 
 }  // namespace rowcol::cli

@@ -6,6 +6,7 @@
 #include "command.hpp"
 #include "computed.hpp"
 #include "info.hpp"
+#include "text.hpp"
 
 namespace rowcol::cli {
 namespace {

@@ -23,10 +23,15 @@ void run_box_filter(const Arguments& arguments) {
       .dtype = arguments.get("--to", parse_dtype),
       .device = arguments.device()};
   const Arguments files = with_option_files(arguments);
-  const Array image = load_input(files, 0);
+  FileInfo info;
+  const Array image = load_input(files, 0, &info);
+  if (info.metadata.ignore_value && !arguments.has("--mask"))
+    print_notes(files.inputs[0],
+                {"its ignore value joins the means like any other; --mask leaves pixels out"});
   const Array mask = arguments.has("--mask") ? load_mask(files, 1) : Array();
   if (arguments.has("--mask")) options.mask = mask;
-  write_computed(arguments, options, [&](const auto& chosen) { return box_filter(image, chosen); });
+  write_computed(
+      arguments, options, [&](const auto& chosen) { return box_filter(image, chosen); }, &info.metadata);
 }
 
 void run_pool(const Arguments& arguments) {

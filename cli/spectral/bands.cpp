@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "files.hpp"
+#include "inputs.hpp"
 
 namespace rowcol::cli {
 namespace {
@@ -62,6 +62,30 @@ bool is_steady(const std::vector<double>& numbers) {
 bool has_axis_column(const View& table, const FileInfo& info) {
   return info.column_names.size() > 1 && names_an_axis(info.column_names[0]) && table.rank() == 2 &&
          !is_complex(table.dtype) && is_steady(first_row(table.swap_axes(0, 1)));
+}
+
+Array load_spectra(const Arguments& files, std::size_t position, FileInfo& info,
+                   std::optional<std::int64_t> bands) {
+  const std::string& path = files.inputs[position];
+  LoadOptions options = describe_input(files, position);
+  std::error_code ignored;
+  const bool may_be_table = format_of(path) == "table" || path == "/dev/stdin";
+  if (!may_be_table || options.skip_columns || std::filesystem::is_fifo(path, ignored))
+    return load_input(files, position, &info);
+  std::vector<std::string> notes;
+  options.skip_columns = 0;
+  options.notes = &notes;
+  options.info = &info;
+  Array table;
+  try {
+    table = load(path, options);
+  } catch (const Error&) {
+    return load_input(files, position, &info);  // Labels are no numbers.
+  }
+  if (!has_axis_column(table, info) || table.shape[0] != bands.value_or(table.shape[0]))
+    return load_input(files, position, &info);
+  print_notes(path, notes);
+  return table;
 }
 
 bool only_counts(const std::vector<double>& numbers) {

@@ -20,6 +20,10 @@ bool is_steady(const std::vector<double>& numbers);
 /// Whether the first column is steady, under a heading such as "wavelength (nm)", "band" or none.
 bool has_axis_column(const View& table, const FileInfo& info);
 
+/// `load_input`, but what pandas calls a table's index stays if it is the axis, of `bands` values if given.
+Array load_spectra(const Arguments& files, std::size_t position, FileInfo& info,
+                   std::optional<std::int64_t> bands = {});
+
 /// Whether the numbers just count, from 0 or 1.
 bool only_counts(const std::vector<double>& numbers);
 

@@ -1,19 +1,16 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "computed.hpp"
-#include "info.hpp"
 #include "spectral/bands.hpp"
 #include "spectral/folder.hpp"
 #include "spectral/progress.hpp"
+#include "text.hpp"
 
 namespace rowcol::cli {
 namespace {
 
 bool writes_envi(const Arguments& arguments) {
-  return arguments.has("--output") &&
-         format_name(split_variable(arguments.all("--output")[0]).file) == "envi";
+  return arguments.has("--output") && format_of(arguments.all("--output")[0]) == "envi";
 }
 
 /// MATLAB's scenes are mostly bands x pixels, and the other way round they would give nonsense.
@@ -110,9 +107,10 @@ void run_unmix(const Arguments& arguments) {
 
 void run_spectral_angle(const Arguments& arguments) {
   Scene scene = load_scene(arguments);
-  const FileInfo info = info_of_input(arguments, 1);
-  const Array other = info.shape.size() == 3 ? with_gaps_as_nan(load_input(arguments, 1), info.metadata)
-                                             : load_library(arguments, 1, scene).spectra;
+  FileInfo info;
+  const Array stored = load_spectra(arguments, 1, info, scene.bands());
+  const Array other = stored.rank() == 3 ? with_gaps_as_nan(stored, info.metadata)
+                                         : library_of(stored, info, arguments, 1, scene).spectra;
   if (!arguments.has("--keep-bad-bands"))
     drop_bad_bands(scene.used_bands, info.metadata.good_bands, arguments.inputs[1]);
   const Metadata map{.map_information = scene.metadata.map_information};

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "files.hpp"
+#include "inputs.hpp"
 #include "spectral/bands.hpp"
 #include "spectral/progress.hpp"
+#include "text.hpp"
 
 namespace rowcol::cli {
 namespace {
@@ -55,12 +56,6 @@ std::vector<std::optional<Match>> nearest(const View& spectra, const Library& re
     }
   }
   return matches;
-}
-
-std::string without_controls(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
-  return text;
 }
 
 }  // namespace
@@ -121,33 +116,16 @@ void print_summary(const Findings& findings, const Scene& scene) {
     std::string line = findings.library.names[j];
     if (findings.found) line += fmt::format(": pixel {}", findings.position(j));
     if (findings.found && scene.is_image()) {
-      const auto place = std::lldiv(findings.position(j), scene.cube.shape[1]);
-      line += fmt::format(" (row {}, column {})", place.quot, place.rem);
+      const AxisPair place = findings.place(j, scene);
+      line += fmt::format(" (row {}, column {})", place.rows, place.columns);
     }
     if (const auto& match = findings.matches[j]) {
       line += fmt::format(", nearest to {} at {:.4f} rad", findings.name_of(*match), match->angle);
     } else if (findings.reference) {
       line += ", with no angle to any reference: one of each pair is zero or not finite";
     }
-    fmt::print(stderr, "rowcol: {}\n", without_controls(line));
+    fmt::print(stderr, "rowcol: {}\n", without_controls(line, '?'));
   }
-}
-
-std::string summary_csv(const Findings& findings, const Scene& scene) {
-  std::string text = "name,position,row,column,log volume,nearest,angle\n";
-  for (int64_t j = 0; j < findings.count(); ++j) {
-    std::string pixel = ",,,";
-    if (findings.found) {
-      const auto place = std::lldiv(findings.position(j), as_image(scene.cube).shape[1]);
-      pixel = fmt::format("{},{},{},{}", findings.position(j), place.quot, place.rem,
-                          findings.found->log_volumes.at<double>(j));
-    }
-    const auto& match = findings.matches[j];
-    text +=
-        fmt::format("{},{},{}\n", csv_label(findings.library.names[j]), pixel,
-                    match ? fmt::format("{},{}", csv_label(findings.name_of(*match)), match->angle) : ",");
-  }
-  return text;
 }
 
 }  // namespace rowcol::cli

@@ -19,6 +19,11 @@ struct Findings {
 
   std::int64_t count() const { return std::ssize(library.names); }
   std::int64_t position(std::int64_t j) const { return found.value().indices.at<std::int64_t>(j); }
+  /// How many rows and columns come before that pixel. A list of pixels is one column.
+  AxisPair place(std::int64_t j, const Scene& scene) const {
+    const std::int64_t width = as_image(scene.cube).shape[1];
+    return {position(j) / width, position(j) % width};
+  }
   const std::string& name_of(const Match& match) const { return reference.value().names[match.index]; }
 };
 
@@ -39,8 +44,7 @@ class Search {
   std::optional<AxisPair> radius_;
 };
 
-/// Each spectrum's pixel and nearest reference: for a person, and as CSV.
+/// Each spectrum's pixel and nearest reference.
 void print_summary(const Findings& findings, const Scene& scene);
-std::string summary_csv(const Findings& findings, const Scene& scene);
 
 }  // namespace rowcol::cli

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "files.hpp"
+#include "spectral/csv.hpp"
 #include "spectral/pictures.hpp"
 #include "spectral/progress.hpp"
 

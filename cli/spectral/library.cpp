@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "files.hpp"
@@ -33,32 +32,15 @@ bool turn_to_rows(Library& library, const FileInfo& info, int64_t bands, const s
     library.names = info.metadata.spectra_names;
     return false;
   }
-  if (shape[0] != bands) {
+  if (shape[0] != bands || info.format == "envi") {
     throw Error(ErrorKind::value,
                 fmt::format("{}: the bands differ: the cube has {}, but these spectra are {}", path, bands,
                             to_string(shape)));
   }
   if (shape[1] == bands && !has_axis) print_notes(path, {"took each column as a spectrum"});
-  library.spectra = {library.spectra.swap_axes(0, 1), library.spectra.owner};
+  library.spectra = library.spectra.swap_axes(0, 1);
   library.names = info.column_names;
   return has_axis;
-}
-
-bool starts_formula(std::string_view cell) {
-  cell.remove_prefix(std::min(cell.find_first_not_of(" \""), cell.size()));
-  // East Asian spreadsheets take the full-width signs too.
-  constexpr std::array signs{"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
-  return std::any_of(signs.begin(), signs.end(), [&](const char* sign) { return cell.starts_with(sign); });
-}
-
-/// Where semicolons are the separator, a spreadsheet starts a cell after each, even within our quotes.
-std::string without_formulas(std::string_view text) {
-  std::string result;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if ((at == 0 || text[at - 1] == ';') && starts_formula(text.substr(at))) result += '\'';
-    result += text[at];
-  }
-  return result;
 }
 
 }  // namespace
@@ -70,11 +52,15 @@ std::vector<std::string> numbered_names(const std::string& prefix, int64_t count
 }
 
 Library load_library(const Arguments& files, std::size_t position, const Scene& scene) {
-  const std::string& path = files.inputs[position];
   FileInfo info;
-  LoadOptions options = describe_input(files, position);
-  options.info = &info;
-  Library library{load_with_index(path, options), {}};
+  const Array stored = load_spectra(files, position, info, scene.bands());
+  return library_of(stored, info, files, position, scene);
+}
+
+Library library_of(const Array& stored, const FileInfo& info, const Arguments& files, std::size_t position,
+                   const Scene& scene) {
+  const std::string& path = files.inputs[position];
+  Library library{stored, {}};
   Array& spectra = library.spectra;
   if (spectra.rank() == 1) {
     spectra.strides = {0, spectra.strides[0]};
@@ -92,7 +78,7 @@ Library load_library(const Arguments& files, std::size_t position, const Scene& 
       spectra.shape[0] > 1 && (has_axis || is_same_axis(first, scene.axis()))) {
     if (!has_axis) print_notes(path, {"took its first spectrum as the " + scene.axis_name()});
     if (!only_counts(first)) wavelengths = first;
-    spectra = {spectra.slice(0, 1, spectra.shape[0] - 1), spectra.owner};
+    spectra = spectra.slice(0, 1, spectra.shape[0] - 1);
     if (!library.names.empty()) library.names.erase(library.names.begin());
   } else if (info.format != "envi" && first.size() > 4 && is_steady(first)) {
     print_notes(path, {"its first spectrum only rises or falls; if it is the wavelengths, remove it or head "
@@ -102,30 +88,6 @@ Library load_library(const Arguments& files, std::size_t position, const Scene& 
     print_notes(path, {"its wavelengths are not the cube's; the bands are compared in order, not resampled"});
   if (library.names.empty()) library.names = numbered_names("spectrum", spectra.shape[0]);
   return library;
-}
-
-std::string csv_label(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
-  text = without_formulas(text);
-  // A number would make the heading look like data.
-  if (text.find_first_not_of(" 0123456789.eE") == std::string::npos) text.insert(text.begin(), '\'');
-  if (text.find_first_of(",;|\"") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
-std::string library_csv(const Library& library, const Scene& scene) {
-  std::string text = csv_label(scene.axis_name());
-  for (const std::string& name : library.names) text += fmt::format(",{}", csv_label(name));
-  const Array values = copy(library.spectra, {.dtype = DType::float64});
-  const std::vector<double> axis = scene.axis();
-  for (int64_t band = 0; band < scene.bands(); ++band) {
-    text += fmt::format("\n{}", axis[band]);
-    for (int64_t j = 0; j < values.shape[0]; ++j) text += fmt::format(",{}", values.at<double>(j, band));
-  }
-  return text + "\n";
 }
 
 }  // namespace rowcol::cli

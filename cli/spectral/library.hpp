@@ -17,11 +17,8 @@ std::vector<std::string> numbered_names(const std::string& prefix, std::int64_t 
 
 /// Spectra with the scene's bands, in rows or in columns, after the wavelengths or without them.
 Library load_library(const Arguments& files, std::size_t position, const Scene& scene);
-
-/// A column for the scene's axis and one for each spectrum, as `load_library` reads it.
-std::string library_csv(const Library& library, const Scene& scene);
-
-/// Quoted where needed, and never a spreadsheet's formula.
-std::string csv_label(std::string text);
+/// The same, from what `load_spectra` gave.
+Library library_of(const Array& stored, const FileInfo& info, const Arguments& files, std::size_t position,
+                   const Scene& scene);
 
 }  // namespace rowcol::cli

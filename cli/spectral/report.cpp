@@ -54,8 +54,8 @@ std::string table_of(const Findings& findings, const Scene& scene) {
     html += fmt::format("\n<tr><td>{}<td>{}", badge(j), escaped(findings.library.names[j]));
     if (findings.found) html += fmt::format("<td>{}", findings.position(j));
     if (findings.found && scene.is_image()) {
-      const auto place = std::lldiv(findings.position(j), scene.cube.shape[1]);
-      html += fmt::format("<td>{}<td>{}", place.quot, place.rem);
+      const AxisPair place = findings.place(j, scene);
+      html += fmt::format("<td>{}<td>{}", place.rows, place.columns);
     }
     if (const auto& match = findings.matches[j])
       html += fmt::format("<td>{}<td>{:.4f}", escaped(findings.name_of(*match)), match->angle);
@@ -77,11 +77,11 @@ std::string marked_scene(const Report& report, const Findings& findings, const S
     return 100 * (static_cast<double>(index) + 0.5) / static_cast<double>(scene.cube.shape[axis]);
   };
   for (int64_t j = 0; findings.found && j < findings.count(); ++j) {
-    const auto place = std::lldiv(findings.position(j), scene.cube.shape[1]);
+    const AxisPair place = findings.place(j, scene);
     html += fmt::format(
         "\n"
         R"(<span class="pin" style="top: {:.3f}%; left: {:.3f}%">{}</span>)",
-        percent(place.quot, 0), percent(place.rem, 1), badge(j));
+        percent(place.rows, 0), percent(place.columns, 1), badge(j));
   }
   return html + "</div>\n";
 }

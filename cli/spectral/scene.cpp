@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "files.hpp"
+#include "inputs.hpp"
 #include "spectral/bands.hpp"
 
 namespace rowcol::cli {
@@ -22,12 +22,8 @@ Ranges parse_ranges(const std::string& text) {
     std::string part = text.substr(start, end - start);
     part.erase(0, part.find_first_not_of(' '));
     const std::size_t dash = part.find('-');
-    const auto number = [&](const std::string& digits) {
-      const bool is_number = !digits.empty() && digits.find_first_not_of("0123456789") == std::string::npos;
-      return is_number ? parse_integer<int64_t>(digits) : 0;
-    };
     const auto [first, last] =
-        ranges.emplace_back(number(part.substr(0, dash)), number(part.substr(dash + 1)));
+        ranges.emplace_back(parse_digits(part.substr(0, dash)), parse_digits(part.substr(dash + 1)));
     if (first < 1 || last < first) {
       throw Error(ErrorKind::value,
                   fmt::format("\"{}\" is not a list such as 1-103,110-148; bands count from 1 here", text));
@@ -88,8 +84,7 @@ struct Arrangement {
     if (last < 0 || axis > last || axis < -stored.rank())
       throw Error(ErrorKind::value,
                   fmt::format("an array of {} has no axis {} for the bands", to_string(stored.shape), axis));
-    for (int i = axis < 0 ? axis + stored.rank() : axis; i < last; ++i)
-      stored = {stored.swap_axes(i, i + 1), stored.owner};
+    for (int i = axis < 0 ? axis + stored.rank() : axis; i < last; ++i) stored = stored.swap_axes(i, i + 1);
     return folded(stored);
   }
 
@@ -151,7 +146,8 @@ std::vector<Option> with_cube_options(std::vector<Option> own) {
       own.end(),
       {{"--bands", "LIST", "The bands to use, counted from 1, such as 1-103,110-148"},
        {"--keep-bad-bands", "", "Also use the bands that the file's bad-band list leaves out"},
-       {"--ignore-value", "X", "Leave out pixels that hold it (default: the file's; nan for none)"},
+       {"--ignore-value", "X",
+        "Leave out the first input's pixels that hold it (default: its own; nan for none)"},
        {"--bands-axis", "N", "The axis of the bands (default: the last)"},
        {"--image-shape", "RxC", "The image that a list of pixels forms"},
        {"--pixel-order", "NAME", "That list runs along each row (the default) or, as in MATLAB, column"}});
@@ -159,19 +155,20 @@ std::vector<Option> with_cube_options(std::vector<Option> own) {
 }
 
 Scene load_scene(const Arguments& arguments) {
-  const Arrangement arrangement(arguments);
+  Arrangement arrangement(arguments);
   const Ranges ranges = arguments.get("--bands", parse_ranges).value_or(Ranges());
   Scene scene{.ignore_value = arguments.get("--ignore-value", parse_real), .device = arguments.device()};
   const Arguments files = with_option_files(arguments);
   const std::string& path = files.inputs[0];
   FileInfo info;
-  LoadOptions options = describe_input(files, 0);
-  options.info = &info;
-  Array stored = load_with_index(path, options);
-  if (!arrangement.bands_axis && has_axis_column(stored, info)) {
-    const MutableView columns = stored.swap_axes(0, 1);
+  const int first_axis = arrangement.bands_axis.value_or(0);
+  const bool rows_may_be_bands = first_axis == 0 || first_axis == -2;
+  Array stored = rows_may_be_bands ? load_spectra(files, 0, info) : load_input(files, 0, &info);
+  if (rows_may_be_bands && has_axis_column(stored, info)) {
+    arrangement.bands_axis.reset();
+    const Array columns = stored.swap_axes(0, 1);
     if (!only_counts(first_row(columns))) info.metadata.wavelengths = first_row(columns);
-    stored = {columns.slice(0, 1, columns.shape[0] - 1), stored.owner};
+    stored = columns.slice(0, 1, columns.shape[0] - 1);
     print_notes(path, {"took its first column as the axis of the bands, and each other as a spectrum"});
   }
   scene.cube = arrangement.cube(stored);
@@ -182,6 +179,11 @@ Scene load_scene(const Arguments& arguments) {
   // The file's lists and map describe its own axes.
   const int axis = arrangement.bands_axis.value_or(-1);
   if (axis == -1 || axis == stored.rank() - 1) scene.metadata = info.metadata;
+  const auto drop_if_unfit = [&](auto&... lists) {
+    ((std::ssize(lists) == scene.bands() ? void() : lists.clear()), ...);
+  };
+  drop_if_unfit(scene.metadata.wavelengths, scene.metadata.fwhm, scene.metadata.good_bands,
+                scene.metadata.band_names);
   scene.used_bands = chosen_bands(ranges, scene.bands());
   if (!arguments.has("--keep-bad-bands")) drop_bad_bands(scene.used_bands, scene.metadata.good_bands, path);
   return scene;

@@ -18,6 +18,20 @@ struct Array : MutableView {
   Array() {}
   Array(const MutableView& view, std::shared_ptr<void> keeper)
       : MutableView(view), owner(std::move(keeper)) {}
+  Array(const Array&) = default;
+  Array(Array&&) = default;
+  /// In `c = matmul(a, b, {.out = c})`, c keeps its memory, though the result owns none.
+  Array& operator=(Array other) {
+    if (other.owner || other.data != data) owner = std::move(other.owner);
+    MutableView::operator=(other);
+    return *this;
+  }
+
+  /// As for a view, but these share the memory too.
+  Array swap_axes(int first, int second) const { return {MutableView::swap_axes(first, second), owner}; }
+  Array slice(int axis, std::int64_t start, std::int64_t count, std::int64_t step = 1) const {
+    return {MutableView::slice(axis, start, count, step), owner};
+  }
 
   std::shared_ptr<void> owner;  ///< Empty when the memory is the caller's, as with `out`.
 };

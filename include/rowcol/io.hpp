@@ -60,7 +60,8 @@ struct FileInfo {
 
 struct LoadOptions {
   std::size_t struct_size = sizeof(LoadOptions);
-  /// Describes a raw file; by default it is square. Any other file must have this shape.
+  /// Describes a raw file, as `Dims{3, 4}`; by default it is square. Any other file must have this shape,
+  /// which may leave out a dense array's axes of size 1.
   std::optional<Dims> shape = {};
   /// Describes a raw or a text file; by default float64. Any other file must have this type.
   std::optional<DType> dtype = {};
@@ -100,6 +101,7 @@ struct SaveOptions {
   const Metadata* metadata = nullptr;
   /// For .mat: the variable to add or replace, while the others stay. By default the file holds only "data".
   std::string_view variable = {};
+  Stream stream = nullptr;  ///< Whose work on a GPU array is awaited.
 };
 
 /// Writes a host or GPU array by the path's extension. An existing file is replaced whole or not at all.
@@ -134,7 +136,7 @@ ROWCOL_API std::string format_name(const std::filesystem::path& path);
 enum class TextFormat : int { csv, json };
 
 /// Prints an array with digits that read back exactly. In CSV a vector is a column, and a blank line
-/// parts the matrices of a batch.
+/// parts the matrices of a batch. A GPU array is read on the default stream.
 ROWCOL_API void print(std::FILE* stream, const View& array, TextFormat format = TextFormat::csv);
 
 }  // namespace rowcol

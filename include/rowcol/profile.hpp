@@ -30,7 +30,8 @@ class ROWCOL_API Profile {
   Profile& operator=(const Profile&) = delete;
   ~Profile();
 
-  const std::vector<CallReport>& calls() const;
+  /// Those so far. Any thread may ask.
+  std::vector<CallReport> calls() const;
   /// Ends the recording early and keeps `calls`.
   void stop();
 

@@ -1,8 +1,9 @@
-/* rowcol for C99. Each call matches the C++ one of the same name, whose header has the details.
+/* rowcol for C99. Each operation matches the C++ one of the same name, whose header has the details.
  *
  * - A call returns ROWCOL_OK or the kind of its error, and rowcol_last_error() has the message.
  * - `options` may be null. Start from the type's _INIT macro, which also records the struct's size.
- * - `result` is written only on success. Release it with rowcol_free. With `out` it may be null.
+ * - `result` is written only on success, and what it held is not freed. Release it with rowcol_free. With
+ *   `out` it may be null.
  * - `device` is "auto", "cpu", "gpu", "gpu:N", or null for the default.
  * - The calls in c/files.h are in librowcol_io; the others are in librowcol.
  */

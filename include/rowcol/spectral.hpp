@@ -14,7 +14,8 @@ namespace rowcol {
 /// The bands to use, counted from 0, in host memory. Without it, all are used.
 using Bands = std::optional<std::span<const std::int64_t>>;
 
-/// Hears of a long call's advance, on the calling thread. It may throw, which ends the call.
+/// Hears of a long call's advance, on the calling thread. It may throw, which ends the call; a
+/// `std::exception` arrives as an `Error`.
 struct Progress {
   void (*report)(void* context, std::int64_t done, std::int64_t total) = nullptr;
   void* context = nullptr;

@@ -78,7 +78,7 @@ enum class PoolMode : int { max, min, mean, sum };
 
 struct PoolOptions {
   std::size_t struct_size = sizeof(PoolOptions);
-  std::optional<AxisPair> stride = {};  ///< By default the size.
+  std::optional<AxisPair> stride = {};  ///< By default the size. Two numbers take two braces: `{{2, 3}}`.
   PoolMode mode = PoolMode::max;
   std::optional<DType> dtype = {};  ///< For means only, as in `BoxFilterOptions`.
   Rounding rounding = Rounding::truncate;

@@ -98,6 +98,8 @@ class Exchange:
         return array
 
     def _describe_dlpack(self, array: Array) -> Description:
+        if hasattr(array, "resolve_neg"):  # DLPack has no place for PyTorch's lazy flags.
+            array = array.resolve_conj().resolve_neg()
         try:
             device_type, index = array.__dlpack_device__()
             if device_type in _GPU_MEMORY:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -55,7 +55,8 @@ class Metadata:
         return f"Metadata({', '.join(f'{name}={value!r}' for name, value in self._present().items())})"
 
 
-class Variable(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Variable:
     """One variable of a .mat file. Only a numeric or logical one has a `dtype`."""
 
     name: str
@@ -65,7 +66,8 @@ class Variable(NamedTuple):
     matlab_class: str
 
 
-class FileInfo(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class FileInfo:
     """What `load` would return.
 
     `variable` is the one that it would take from a .mat file. If it could not choose, that, `shape` and
@@ -76,7 +78,7 @@ class FileInfo(NamedTuple):
     shape: tuple[int, ...] | None
     dtype: np.dtype[Any] | None
     is_sparse: bool = False
-    metadata: Metadata = Metadata()
+    metadata: Metadata = field(default_factory=Metadata)
     variables: tuple[Variable, ...] = ()
     variable: str | None = None
     column_names: tuple[str, ...] = ()

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rowcol import _core
+from rowcol._dtypes import name_of_type
 from rowcol._file_info import FileInfo, Metadata, Variable
-from rowcol._sparse import SparseMatrix
+from rowcol._sparse import SparseMatrix, is_sparse_source
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -39,15 +40,10 @@ def _sizes(shape: int | Sequence[int]) -> Sequence[int]:
     return (int(shape),) if isinstance(shape, int | np.integer) else shape
 
 
-def _type_name(dtype: DTypeLike) -> str:
-    described = np.dtype(dtype)
-    return described.name if described.isnative else described.str
-
-
 def _layout(
-    shape: int | Sequence[int] | None, dtype: DTypeLike | None
+    name: str, shape: int | Sequence[int] | None, dtype: DTypeLike | None
 ) -> tuple[Sequence[int] | None, str | None]:
-    return None if shape is None else _sizes(shape), None if dtype is None else _type_name(dtype)
+    return None if shape is None else _sizes(shape), None if dtype is None else name_of_type(name, dtype)
 
 
 def _variable(name: str, variable: str | None) -> str:
@@ -110,7 +106,7 @@ def load(
     """
     table = _table("load", separator, decimal, skip_rows, skip_columns)
     array, notes = _core.load(
-        _checked("load", path), *_layout(shape, dtype), _variable("load", variable), table
+        _checked("load", path), *_layout("load", shape, dtype), _variable("load", variable), table
     )
     _warn(path, notes)
     return SparseMatrix._wrap(array) if isinstance(array, _core.Sparse) else array
@@ -136,19 +132,25 @@ def file_info(
     """
     table = _table("file_info", separator, decimal, skip_rows, skip_columns)
     file_format, sizes, type_name, is_sparse, fields, listed, chosen, columns, notes = _core.file_info(
-        _checked("file_info", path), *_layout(shape, dtype), _variable("file_info", variable), table
+        _checked("file_info", path),
+        *_layout("file_info", shape, dtype),
+        _variable("file_info", variable),
+        table,
     )
     _warn(path, notes)
-    variables = tuple(Variable(row[0], row[1], _dtype(row[2]), *row[3:]) for row in listed)
+    variables = tuple(
+        Variable(name=row[0], shape=row[1], dtype=_dtype(row[2]), is_sparse=row[3], matlab_class=row[4])
+        for row in listed
+    )
     return FileInfo(
-        file_format,
-        sizes if type_name else None,
-        _dtype(type_name),
-        is_sparse,
-        Metadata(**fields),
-        variables,
-        chosen or None,
-        tuple(columns),
+        format=file_format,
+        shape=sizes if type_name else None,
+        dtype=_dtype(type_name),
+        is_sparse=is_sparse,
+        metadata=Metadata(**fields),
+        variables=variables,
+        variable=chosen or None,
+        column_names=tuple(columns),
     )
 
 
@@ -174,8 +176,8 @@ def save(
     >>> rowcol.load("ramp.pgm")
     array([[    0, 13107, 65535]], dtype=uint16)
     """
-    if hasattr(array, "tocoo"):
-        array = SparseMatrix(array)
+    if is_sparse_source(array):
+        array = SparseMatrix(array, device="auto")
     described = _fields(metadata), _variable("save", variable)
     if isinstance(array, SparseMatrix):
         _warn(path, _core.save_sparse(_checked("save", path), array._matrix, bool(normalize), *described))
@@ -197,6 +199,8 @@ def create(
     >>> rowcol.transpose([[1.0], [2.0]], out=rowcol.create("turned.npy", (1, 2), "float64"))
     array([[1., 2.]])
     """
-    array, notes = _core.create(_checked("create", path), _sizes(shape), _type_name(dtype), _fields(metadata))
+    array, notes = _core.create(
+        _checked("create", path), _sizes(shape), name_of_type("create", dtype), _fields(metadata)
+    )
     _warn(path, notes)
     return array

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from rowcol import _core
 
 
-class DeviceInfo(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class DeviceInfo:
     """A device. `id` is what `device=` takes; `problem` is empty if the device is usable."""
 
     id: str
@@ -22,7 +23,10 @@ def devices() -> list[DeviceInfo]:
     >>> rowcol.devices()[0].id
     'cpu'
     """
-    return [DeviceInfo(*fields) for fields in _core.devices()]
+    return [
+        DeviceInfo(id=name, description=description, problem=problem, blas=blas)
+        for name, description, problem, blas in _core.devices()
+    ]
 
 
 def gpu_available() -> bool:

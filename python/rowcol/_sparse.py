@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 _HOST_ARRAY = np.empty(0)
 
 
+def is_sparse_source(source: object) -> bool:
+    """Tell whether it is a SciPy, CuPy or PyTorch sparse matrix."""
+    return hasattr(source, "tocoo") or str(getattr(source, "layout", "")).startswith("torch.sparse")
+
+
 def _parts_of_tensor(tensor: Any) -> Parts:
     layout = str(tensor.layout).removeprefix("torch.")
     if layout == "strided":
@@ -98,6 +103,8 @@ class SparseMatrix:
     _like: Array  # Of the kind and the place of those that made it.
 
     def __init__(self, source: Any, *, device: str | None = None, stream: Stream = None) -> None:
+        if isinstance(source, SparseMatrix) and device in (None, "auto"):
+            device = source.device
         self._build(_parts_of(source), device, stream)
 
     def _build(self, parts: Parts, device: str | None, stream: Stream) -> SparseMatrix:
@@ -186,6 +193,12 @@ class SparseMatrix:
     def __repr__(self) -> str:
         rows, columns = self.shape
         return f"<SparseMatrix of {rows}x{columns} {self.dtype}, {self.nnz} entries, on {self.device}>"
+
+    def __copy__(self) -> SparseMatrix:
+        return self
+
+    def __deepcopy__(self, memo: object) -> SparseMatrix:
+        return self
 
     def __reduce__(self) -> tuple[Callable[..., SparseMatrix], tuple[Any, ...]]:
         return type(self).from_csr, (self.shape, *self.to_csr())

@@ -3,23 +3,10 @@
 A radius, size or stride is one number or (rows, columns).
 """
 
-import numpy as np
-
 from rowcol import _core
+from rowcol._dtypes import name_of_type
 from rowcol._route import routed
 from rowcol._types import Array, AxisPair, Border, PoolMode, Rounding, Stream
-
-
-def _type_name(name: str, dtype: object) -> str | None:
-    if dtype is None:
-        return None
-    if type(dtype).__module__ == "torch":
-        return str(dtype).removeprefix("torch.")
-    try:
-        described = np.dtype(dtype)  # type: ignore[call-overload]
-    except TypeError as error:
-        raise TypeError(f"{name}: {error}") from error
-    return str(described.name if described.isnative else described.str)
 
 
 def summed_area(a: Array, *, out: Array = None, device: str | None = None, stream: Stream = None) -> Array:
@@ -76,7 +63,7 @@ def box_filter(
     >>> rowcol.box_filter([[1, 90, 4, 3]], radius=(0, 1), mask=[[True, False, True, True]])
     array([[ 1, 90,  3,  3]])
     """
-    type_name = _type_name("box_filter", dtype)
+    type_name = None if dtype is None else name_of_type("box_filter", dtype)
     return routed(_core.box_filter, a, mask)(
         a, radius, border, rounding, mask, type_name, out, device, stream
     )
@@ -104,5 +91,5 @@ def pool(
     >>> rowcol.pool([[1, 5, 2, 0], [3, 4, 8, 1]], 2, stride=1, mode="mean")
     array([[3.25, 4.75, 2.75]])
     """
-    type_name = _type_name("pool", dtype)
+    type_name = None if dtype is None else name_of_type("pool", dtype)
     return routed(_core.pool, a)(a, size, stride, mode, type_name, rounding, out, device, stream)

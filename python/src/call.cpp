@@ -1,41 +1,10 @@
 #include "call.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "arrays.hpp"
 
 namespace rowcol::python {
-
-void reject(ErrorKind kind, const char* name, const std::string& problem) {
-  throw Error(kind, name + (": " + problem));
-}
-
-std::string plain_text(nb::handle text) {
-  Py_ssize_t size = 0;
-  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-  if (bytes != nullptr && std::strlen(bytes) == static_cast<std::size_t>(size)) return bytes;
-  PyErr_Clear();
-  return nb::repr(text).c_str();
-}
-
-std::optional<int> axis_of(const char* name, nb::handle axis) {
-  if (axis.is_none()) return std::nullopt;
-  if (PyIndex_Check(axis.ptr()) == 0) reject(ErrorKind::type, name, "axis must be one integer or None");
-  const Py_ssize_t value = PyNumber_AsSsize_t(axis.ptr(), nullptr);
-  if (PyErr_Occurred() != nullptr) nb::raise_python_error();
-  if (value != static_cast<int>(value)) reject(ErrorKind::value, name, "the axis is out of range");
-  return static_cast<int>(value);
-}
-
-std::complex<double> scalar_of(const char* name, const char* argument, nb::handle value) {
-  const Py_complex number = PyComplex_AsCComplex(value.ptr());
-  if (PyErr_Occurred() != nullptr) {
-    PyErr_Clear();
-    reject(ErrorKind::type, name, std::string(argument) + " must be a number that a float can hold");
-  }
-  return {number.real, number.imag};
-}
 
 Call::Call(const char* name, std::initializer_list<nb::handle> inputs, nb::handle out, nb::handle device,
            nb::handle stream, std::size_t results) {

@@ -10,12 +10,10 @@
 #include <exception>
 #include <initializer_list>
 
+#include "arguments.hpp"
 #include "rowcol/detail/interrupt.hpp"
-#include "rowcol/rowcol.hpp"
 
 namespace rowcol::python {
-
-namespace nb = nanobind;
 
 class Call {
  public:
@@ -99,28 +97,6 @@ class Call {
   bool results_need_export_ = false;
   std::exception_ptr python_error_;  ///< The library would turn it into one of its own.
 };
-
-/// An argument's errors name the operation, as the library's own do.
-[[noreturn]] void reject(ErrorKind kind, const char* name, const std::string& problem);
-
-/// A str as UTF-8, with escapes for what is not printable in that.
-std::string plain_text(nb::handle text);
-
-template <class Parse>
-auto parse_text(const char* name, const char* argument, nb::handle value, Parse parse) {
-  if (!nb::isinstance<nb::str>(value))
-    reject(ErrorKind::type, name, std::string(argument) + " must be a string");
-  try {
-    return parse(plain_text(value));
-  } catch (const Error& error) {
-    reject(error.kind(), name, error.what());
-  }
-}
-
-std::optional<int> axis_of(const char* name, nb::handle axis);
-std::complex<double> scalar_of(const char* name, const char* argument, nb::handle value);
-
-inline bool is_true(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }
 
 /// Defines a function whose arguments are all positional and may be None. Names, defaults and documentation
 /// are in the Python function that calls it.

@@ -101,11 +101,13 @@ void bind_files(nb::module_& module) {
         std::vector<std::string> notes;
         const Metadata metadata = metadata_of("save", fields);
         const std::string variable = plain_text(name);
-        const SaveOptions options{
-            .normalize = is_true(normalize), .notes = &notes, .metadata = &metadata, .variable = variable};
+        const SaveOptions options{.normalize = is_true(normalize),
+                                  .notes = &notes,
+                                  .metadata = &metadata,
+                                  .variable = variable,
+                                  .stream = call.stream()};
         {
           const nb::gil_scoped_release release;
-          synchronize(call.input().place, call.stream());
           save(path, call.input(), options);
         }
         return list_of_notes(notes);
@@ -128,8 +130,12 @@ void bind_files(nb::module_& module) {
   module.def("create", [](const Path& path, handle shape, handle dtype, const nb::dict& fields) {
     std::vector<std::string> notes;
     const Metadata metadata = metadata_of("create", fields);
-    const Array array = create(path, dims_of(shape), parse_text("create", "dtype", dtype, parse_dtype),
-                               {.metadata = &metadata, .notes = &notes});
+    const Dims sizes = dims_of(shape);
+    const DType type = parse_text("create", "dtype", dtype, parse_dtype);
+    const Array array = [&] {
+      const nb::gil_scoped_release release;
+      return create(path, sizes, type, {.metadata = &metadata, .notes = &notes});
+    }();
     return nb::make_tuple(as_numpy(array), list_of_notes(notes));
   });
 }

@@ -46,7 +46,7 @@ void bind_runtime(nb::module_& module) {
   nb::class_<Profile>(module, "Profile")
       .def(nb::init<>())
       .def("stop", &Profile::stop)
-      .def_prop_ro("calls", &Profile::calls, nb::rv_policy::copy);
+      .def_prop_ro("calls", &Profile::calls, nb::rv_policy::move);
 
   const auto without_gil = nb::call_guard<nb::gil_scoped_release>();
   module.def(

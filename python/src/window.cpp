@@ -5,24 +5,6 @@ namespace {
 
 using nb::handle;
 
-AxisPair pair_of(const char* name, const std::string& argument, handle value) {
-  const auto number = [&](handle item) {
-    const nb::object index = nb::steal(PyNumber_Index(item.ptr()));
-    if (!index.is_valid()) {
-      PyErr_Clear();
-      reject(ErrorKind::type, name, argument + " must be one integer or two, for rows and columns");
-    }
-    int overflow = 0;
-    const long long whole = PyLong_AsLongLongAndOverflow(index.ptr(), &overflow);
-    if (overflow != 0) reject(ErrorKind::value, name, "the " + argument + " is out of range");
-    return std::int64_t{whole};
-  };
-  if (PyObject_Length(value.ptr()) == 2 && PySequence_Check(value.ptr()) != 0)
-    return {number(value[0]), number(value[1])};
-  PyErr_Clear();
-  return number(value);
-}
-
 }  // namespace
 
 void bind_windows(nb::module_& module) {

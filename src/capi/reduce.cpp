@@ -30,11 +30,11 @@ rowcol_status call_extremum(const char* name, Result (*operation)(const View&, c
         ExtremumOptions{.axis = axis_of(given.axis), .magnitude = given.magnitude != 0}, given, result);
     constexpr bool has_two_results = std::is_same_v<Result, ValuesAndIndices>;
     if (has_two_results || given.out_indices != nullptr)
-      chosen.out_indices = out_of(given.out_indices, indices, "out_indices");
+      chosen.out_indices = further_out(given.out_indices, indices, "out_indices");
     const Result found = operation(view_of(a, "a"), chosen);
     if constexpr (has_two_results) {
       hand_over(found.values, result);
-      if (indices != given.out_indices) hand_over(found.indices, indices);
+      hand_over(found.indices, indices);
     } else {
       hand_over(found, result);
     }

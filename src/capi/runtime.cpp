@@ -1,7 +1,9 @@
 // The last error, devices and profiles.
 
 #include <array>
-#include <cstdio>
+#include <cstring>
+#include <deque>
+#include <map>
 
 #include "capi/bridge.hpp"
 #include "rowcol/profile.hpp"
@@ -11,7 +13,8 @@ using namespace rowcol::capi;
 
 struct rowcol_profile {
   Profile profile;
-  rowcol_call_report latest;
+  std::deque<CallReport> calls;
+  std::deque<rowcol_call_report> reports;  ///< They point into `calls`.
 };
 
 namespace {
@@ -31,11 +34,11 @@ void rowcol_set_last_error(const char* message) {
 
 rowcol_status rowcol_device(int position, const rowcol_device_info** result) {
   return guarded("devices", [&] {
-    thread_local DeviceInfo info;
-    thread_local rowcol_device_info latest;
+    thread_local std::map<int, std::pair<DeviceInfo, rowcol_device_info>> described;
     const std::vector<DeviceInfo> all = devices();
     *required(result, "result") = nullptr;
     if (position < 0 || position >= std::ssize(all)) return;
+    auto& [info, latest] = described[position];
     info = all[position];
     latest = {info.id.c_str(), info.description.c_str(), info.problem.c_str(), info.blas.c_str()};
     *result = &latest;
@@ -82,12 +85,22 @@ void rowcol_profile_stop(rowcol_profile* profile) {
 }
 
 const rowcol_call_report* rowcol_profile_call(rowcol_profile* profile, int64_t position) {
-  if (profile == nullptr || position < 0 || position >= std::ssize(profile->profile.calls())) return nullptr;
-  const CallReport& call = profile->profile.calls()[position];
-  profile->latest = {call.operation.c_str(), call.device.c_str(), call.algorithm.c_str(),
-                     call.total_seconds,     call.kernel_seconds, call.transfer_seconds,
-                     call.peak_gpu_bytes};
-  return &profile->latest;
+  if (profile == nullptr || position < 0) return nullptr;
+  auto& reports = profile->reports;
+  if (position >= std::ssize(reports)) {
+    try {
+      const std::vector<CallReport> all = profile->profile.calls();
+      while (reports.size() < all.size()) {
+        const CallReport& call = profile->calls.emplace_back(all[reports.size()]);
+        reports.push_back({call.operation.c_str(), call.device.c_str(), call.algorithm.c_str(),
+                           call.total_seconds, call.kernel_seconds, call.transfer_seconds,
+                           call.peak_gpu_bytes});
+      }
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+  }
+  return position < std::ssize(reports) ? &reports[position] : nullptr;
 }
 
 void rowcol_profile_free(rowcol_profile* profile) { delete profile; }

@@ -53,13 +53,13 @@ rowcol_status rowcol_sparse_with_values(const rowcol_sparse* matrix, const rowco
 
 void rowcol_sparse_free(rowcol_sparse* matrix) { delete matrix; }
 
-rowcol_status rowcol_sparse_describe(const rowcol_sparse* matrix, const rowcol_sparse_description** result) {
+rowcol_status rowcol_sparse_describe(const rowcol_sparse* matrix, rowcol_sparse_description* result) {
   return guarded("sparse_describe", [&] {
-    thread_local rowcol_sparse_description latest;
     const SparseMatrix& s = matrix_of(matrix);
-    latest = {
-        {s.shape()[0], s.shape()[1]}, s.nnz(), s.nbytes(), static_cast<int>(s.dtype()), s.place().gpu_index};
-    *required(result, "result") = &latest;
+    const std::size_t size = with_defaults(*required(result, "result")).struct_size;
+    const rowcol_sparse_description all{size,       {s.shape()[0], s.shape()[1]}, s.nnz(),
+                                        s.nbytes(), static_cast<int>(s.dtype()),  s.place().gpu_index};
+    std::memcpy(result, &all, size);
   });
 }
 
@@ -68,14 +68,14 @@ rowcol_status rowcol_sparse_to_csr(const rowcol_sparse* matrix, const rowcol_to_
   return guarded("to_csr", [&] {
     const auto given = options_or(options, ROWCOL_TO_CSR_OPTIONS_INIT);
     const CsrArrays arrays =
-        matrix_of(matrix).to_csr({.out_indptr = out_of(given.out_indptr, indptr, "out_indptr"),
-                                  .out_indices = out_of(given.out_indices, indices, "out_indices"),
-                                  .out_values = out_of(given.out_values, values, "out_values"),
+        matrix_of(matrix).to_csr({.out_indptr = further_out(given.out_indptr, indptr, "out_indptr"),
+                                  .out_indices = further_out(given.out_indices, indices, "out_indices"),
+                                  .out_values = further_out(given.out_values, values, "out_values"),
                                   .stream = given.stream,
                                   .allocator = allocator_of(given.allocator)});
-    if (indptr != given.out_indptr) hand_over(arrays.indptr, indptr);
-    if (indices != given.out_indices) hand_over(arrays.indices, indices);
-    if (values != given.out_values) hand_over(arrays.values, values);
+    hand_over(arrays.indptr, indptr);
+    hand_over(arrays.indices, indices);
+    hand_over(arrays.values, values);
   });
 }
 

@@ -19,6 +19,18 @@ Options with_selection(Options options, const COptions& given) {
   return options;
 }
 
+/// `given` must outlive it.
+template <class COptions>
+Progress progress_of(const COptions& given) {
+  if (given.progress == nullptr) return {};
+  return {[](void* context, std::int64_t done, std::int64_t total) {
+            const auto* own = static_cast<const COptions*>(context);
+            if (own->progress(own->progress_context, done, total) != 0)
+              fail(ErrorKind::runtime, "the progress callback ended it");
+          },
+          const_cast<COptions*>(&given)};
+}
+
 }  // namespace
 
 rowcol_status rowcol_endmembers(const rowcol_array* cube, const rowcol_endmembers_options* options,
@@ -28,7 +40,7 @@ rowcol_status rowcol_endmembers(const rowcol_array* cube, const rowcol_endmember
     EndmembersOptions own{
         .method = static_cast<EndmemberMethod>(given.method),
         .seed = given.seed,
-        .progress = {given.progress, given.progress_context},
+        .progress = progress_of(given),
         .out_spectra = further_out(given.out_spectra, spectra, "out_spectra"),
         .out_log_volumes = further_out(given.out_log_volumes, log_volumes, "out_log_volumes")};
     if (given.count != 0) own.count = given.count;
@@ -57,7 +69,7 @@ rowcol_status rowcol_unmix(const rowcol_array* cube, const rowcol_array* spectra
   return guarded("unmix", [&] {
     const auto given = options_or(options, ROWCOL_UNMIX_OPTIONS_INIT);
     const UnmixOptions own{.constraint = static_cast<Constraint>(given.constraint),
-                           .progress = {given.progress, given.progress_context}};
+                           .progress = progress_of(given)};
     const auto chosen = with_shared_fields(with_selection(own, given), given, result);
     hand_over(unmix(view_of(cube, "cube"), view_of(spectra, "spectra"), chosen), result);
   });

@@ -37,7 +37,7 @@ rowcol_status rowcol_box_filter(const rowcol_array* a, const rowcol_box_filter_o
   });
 }
 
-rowcol_status rowcol_pool(const rowcol_array* a, int64_t rows, int64_t columns,
+rowcol_status rowcol_pool(const rowcol_array* a, int64_t size_rows, int64_t size_columns,
                           const rowcol_pool_options* options, rowcol_array* result) {
   return guarded("pool", [&] {
     const auto given = options_or(options, ROWCOL_POOL_OPTIONS_INIT);
@@ -46,6 +46,6 @@ rowcol_status rowcol_pool(const rowcol_array* a, int64_t rows, int64_t columns,
                     .rounding = static_cast<Rounding>(given.rounding)};
     if (given.stride[0] != 0 || given.stride[1] != 0) own.stride = AxisPair(given.stride[0], given.stride[1]);
     const auto chosen = with_shared_fields(own, given, result);
-    hand_over(pool(view_of(a, "a"), {rows, columns}, chosen), result);
+    hand_over(pool(view_of(a, "a"), {size_rows, size_columns}, chosen), result);
   });
 }

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/portable.hpp"
+#include "core/numbers.hpp"
 
 namespace rowcol {
 
@@ -14,15 +14,6 @@ ROWCOL_SHARED double add_exactly(double& sum, double term) {
   sum = old + term;
   const double term_part = sum - old;
   return (old - (sum - term_part)) + (term - term_part);
-}
-
-/// A product that the compiler may not fuse with a sum. Host code is built so that it never does.
-ROWCOL_SHARED double unfused_product(double a, double b) {
-#ifdef __CUDA_ARCH__
-  return __dmul_rn(a, b);
-#else
-  return a * b;
-#endif
 }
 
 ROWCOL_SHARED bool is_finite(double value) { return value - value == 0; }

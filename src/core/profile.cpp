@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
+#include <mutex>
 #include <utility>
 
 #include "core/error.hpp"
@@ -11,6 +12,7 @@
 namespace rowcol {
 
 struct Profile::State {
+  std::mutex mutex;
   std::vector<CallReport> calls;
   std::atomic<bool> stopped{false};
 };
@@ -29,7 +31,10 @@ Profile::~Profile() { stop(); }
 
 void Profile::stop() { state_->stopped = true; }
 
-const std::vector<CallReport>& Profile::calls() const { return state_->calls; }
+std::vector<CallReport> Profile::calls() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->calls;
+}
 
 bool is_profiling() {
   std::erase_if(listeners, [](const auto& state) { return state->stopped.load(); });
@@ -49,7 +54,10 @@ void ReportCollector::add(const CallReport& report) {
 
 void publish(const CallReport& report) {
   if (collector != nullptr) return collector->add(report);
-  for (const auto& state : listeners) state->calls.push_back(report);
+  for (const auto& state : listeners) {
+    const std::lock_guard lock(state->mutex);
+    state->calls.push_back(report);
+  }
   if (settings().log) std::fputs(fmt::format("rowcol: {}\n", to_string(report)).c_str(), stderr);
 }
 

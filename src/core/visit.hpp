@@ -36,6 +36,17 @@ ROWCOL_SHARED decltype(auto) visit(DType dtype, Function&& function) {
   // clang-format on
 }
 
+/// The same for the floating types alone.
+#ifdef __CUDACC__
+#pragma nv_exec_check_disable
+#endif
+template <class Function>
+ROWCOL_SHARED void visit_floating(DType dtype, Function&& function) {
+  visit(dtype, [&]<class T>(Tag<T> tag) {
+    if constexpr (!std::is_integral_v<T>) function(tag);
+  });
+}
+
 struct alignas(16) Word128 {
   uint64_t low;
   uint64_t high;

@@ -40,7 +40,8 @@ void with_save_options(const rowcol_save_options* options, const Write& write) {
   write(SaveOptions{.normalize = given.normalize != 0,
                     .notes = given.note == nullptr ? nullptr : &notes,
                     .metadata = &metadata,
-                    .variable = given.variable == nullptr ? "" : given.variable});
+                    .variable = given.variable == nullptr ? "" : given.variable,
+                    .stream = given.stream});
   pass_on(notes, given);
 }
 
@@ -96,11 +97,13 @@ rowcol_status rowcol_create(const char* path, rowcol_dtype dtype, int rank, cons
 rowcol_status rowcol_file_info(const char* path, const rowcol_load_options* options,
                                const rowcol_file_description** result) {
   return guarded("file_info", [&] {
-    thread_local std::unique_ptr<Description> latest;
     required(result, "result");
-    latest = std::make_unique<Description>(read_noting(file_info, path, options));
-    *result = latest->get();
+    *result = new Description(read_noting(file_info, path, options));
   });
+}
+
+void rowcol_file_description_free(const rowcol_file_description* description) {
+  delete static_cast<const Description*>(description);
 }
 
 rowcol_status rowcol_print(FILE* stream, const rowcol_array* array, int format) {

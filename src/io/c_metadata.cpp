@@ -41,23 +41,24 @@ Metadata metadata_of(const rowcol_metadata* metadata) {
 
 Description::Description(FileInfo info) : info_(std::move(info)) {
   point_to_metadata();
-  for (const Variable& variable : info_.variables) {
-    variables_.push_back({variable.name.c_str(), static_cast<int>(variable.dtype.value_or(DType{})),
-                          variable.shape.size(), variable.shape.begin(), variable.is_sparse ? 1 : 0,
-                          variable.matlab_class.c_str()});
+  for (const Variable& each : info_.variables) {
+    variables_.push_back({each.name.c_str(), static_cast<int>(each.dtype.value_or(DType{})),
+                          each.shape.size(), each.shape.begin(), each.is_sparse ? 1 : 0,
+                          each.matlab_class.c_str()});
   }
-  for (const rowcol_variable& variable : variables_) variable_pointers_.push_back(&variable);
+  for (const rowcol_variable& each : variables_) variable_pointers_.push_back(&each);
   for (const std::string& name : info_.column_names) column_names_.push_back(name.c_str());
-  description_ = {.format = info_.format.c_str(),
-                  .dtype = static_cast<int>(info_.describes_array() ? info_.dtype : DType{}),
-                  .rank = info_.shape.size(),
-                  .shape = info_.shape.begin(),
-                  .is_sparse = info_.is_sparse ? 1 : 0,
-                  .metadata = &metadata_,
-                  .variables = data_or_null(variable_pointers_),
-                  .variable_count = variables_.size(),
-                  .variable = data_or_null(info_.variable),
-                  .column_names = data_or_null(column_names_)};
+  static_cast<rowcol_file_description&>(*this) = {
+      .format = info_.format.c_str(),
+      .dtype = static_cast<int>(info_.describes_array() ? info_.dtype : DType{}),
+      .rank = info_.shape.size(),
+      .shape = info_.shape.begin(),
+      .is_sparse = info_.is_sparse ? 1 : 0,
+      .metadata = &metadata_,
+      .variables = data_or_null(variable_pointers_),
+      .variable_count = variables_.size(),
+      .variable = data_or_null(info_.variable),
+      .column_names = data_or_null(column_names_)};
 }
 
 void Description::point_to_metadata() {

@@ -11,13 +11,11 @@ namespace rowcol::capi {
 Metadata metadata_of(const rowcol_metadata* metadata);
 
 /// Owns all that a `rowcol_file_description` points to.
-class Description {
+class Description : public rowcol_file_description {
  public:
   explicit Description(FileInfo info);
   Description(const Description&) = delete;
   Description& operator=(const Description&) = delete;
-
-  const rowcol_file_description* get() const { return &description_; }
 
  private:
   void point_to_metadata();
@@ -28,7 +26,6 @@ class Description {
   std::vector<rowcol_variable> variables_;
   std::vector<const rowcol_variable*> variable_pointers_;  ///< So that the struct can grow.
   rowcol_metadata metadata_ = ROWCOL_METADATA_INIT;
-  rowcol_file_description description_{};
 };
 
 }  // namespace rowcol::capi

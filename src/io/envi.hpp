@@ -31,6 +31,8 @@ class EnviHeader {
   std::optional<std::int64_t> count(const std::string& key) const;
   /// A key that is present, with its line, for a message.
   std::string cited(const std::string& key) const;
+  /// False for the headers that ENVI puts beside files of other formats.
+  bool describes_plain_values() const;
   /// A sentence about the lines without a key; empty if there are none.
   const std::string& skipped_lines() const { return skipped_lines_; }
 
@@ -80,6 +82,9 @@ Loaded envi_contents(const EnviHeader& header, const FileBytes& data, const std:
 std::vector<std::filesystem::path> headers_beside(const std::filesystem::path& data);
 /// The same, without those of other formats.
 std::vector<std::filesystem::path> envi_headers_of(const std::filesystem::path& data);
+
+inline constexpr std::array<std::string_view, 8> envi_data_extensions{".img", ".dat", ".raw", ".bin",
+                                                                      ".bsq", ".bil", ".bip", ".sli"};
 
 struct EnviFiles {
   std::filesystem::path data;

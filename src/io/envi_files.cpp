@@ -29,9 +29,9 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 }
 
 /// The files that exist, each once even where the file system ignores case.
-Paths existing(const fs::path& base, std::initializer_list<const char*> extensions) {
+Paths existing(const fs::path& base, const std::vector<std::string>& extensions) {
   Paths found;
-  for (const char* const extension : extensions) {
+  for (const std::string& extension : extensions) {
     const fs::path path = base.native() + extension;
     std::error_code ignored;
     if (fs::is_regular_file(path, ignored) &&
@@ -64,18 +64,30 @@ bool has_other_header(const fs::path& data, const fs::path& header) {
   return data != without_extension(header) && !headers_named(data).empty();
 }
 
-/// The files that the header could describe. Under an unusual extension, only the right size marks one.
-Paths data_files_beside(const fs::path& header) {
-  const fs::path base = without_extension(header);
-  Paths found = existing(base, {"", ".img", ".dat", ".raw", ".bin", ".bsq", ".bil", ".bip", ".sli", ".IMG",
-                                ".DAT", ".RAW", ".BIN", ".BSQ", ".BIL", ".BIP", ".SLI"});
+/// With the header's name, and any other extension.
+Paths namesakes(const fs::path& header) {
+  Paths found;
   std::error_code ignored;
-  const auto is_taken = [&](const fs::path& data) { return has_other_header(data, header); };
-  if (!std::all_of(found.begin(), found.end(), is_taken) || !fs::exists(header, ignored)) return found;
+  if (!fs::exists(header, ignored)) return found;
   for (const auto& entry : fs::directory_iterator(fs::absolute(header).parent_path(), ignored)) {
     const fs::path path = header.parent_path() / entry.path().filename();
-    if (path.stem() == base.filename() && format_by_extension(path) == nullptr && has_size_for(path, header))
-      found.push_back(path);
+    if (path.stem() == header.stem() && !is_header_name(path)) found.push_back(path);
+  }
+  return found;
+}
+
+/// The files that the header could describe. Under an unusual extension, only the right size marks one.
+Paths data_files_beside(const fs::path& header) {
+  std::vector<std::string> extensions{""};
+  extensions.insert(extensions.end(), envi_data_extensions.begin(), envi_data_extensions.end());
+  for (const std::string_view extension : envi_data_extensions) {
+    for (char& letter : extensions.emplace_back(extension)) letter = static_cast<char>(std::toupper(letter));
+  }
+  Paths found = existing(without_extension(header), extensions);
+  const auto is_taken = [&](const fs::path& data) { return has_other_header(data, header); };
+  if (!std::all_of(found.begin(), found.end(), is_taken)) return found;
+  for (const fs::path& path : namesakes(header)) {
+    if (format_by_extension(path) == nullptr && has_size_for(path, header)) found.push_back(path);
   }
   std::sort(found.begin(), found.end());
   return found;
@@ -90,18 +102,39 @@ Paths claimants(const fs::path& header, const fs::path& known = {}) {
   return found;
 }
 
+/// The other files that would lose their header if it were written for `data`. Besides its claimants, that
+/// may be an image that it annotates, or values with more bytes after them.
+Paths dependants(const fs::path& header, const fs::path& data) {
+  Paths found = claimants(header, data);
+  std::error_code ignored;
+  if (!found.empty() || (fs::exists(data, ignored) && !has_other_header(data, header))) return found;
+  try {
+    const EnviHeader old(read_file(header).text());
+    const bool annotates = !old.describes_plain_values();
+    const auto size = static_cast<std::uintmax_t>(annotates ? 0 : envi_layout(old).file_size());
+    for (const fs::path& path : namesakes(header)) {
+      if ((annotates || format_by_extension(path) == nullptr) && fs::is_regular_file(path, ignored) &&
+          fs::file_size(path, ignored) >= size && !has_other_header(path, header))
+        found.push_back(path);
+    }
+  } catch (const Error&) {
+    return {};  // It describes nothing.
+  }
+  return found;
+}
+
 fs::path data_file_of(const fs::path& header, const LoadOptions& options) {
   Paths found = claimants(header);
   if (found.empty()) found = data_files_beside(header);
   if (found.size() == 1) return found[0];
   envi_layout(EnviHeader(read_file(header).text()));  // A fault of the header itself comes first.
   if (found.empty()) {
-    throw Error(
-        ErrorKind::io,
-        fmt::format("its data file is missing: there is no {0}, {0}.img, .dat, .raw, .bin, .bsq, .bil, .bip "
-                    "or .sli beside it",
-                    header.stem().string()),
-        ENOENT);
+    throw Error(ErrorKind::io,
+                fmt::format("its data file is missing: there is no {0}, {0}{1} or {2} beside it",
+                            header.stem().string(),
+                            fmt::join(envi_data_extensions.begin(), envi_data_extensions.end() - 1, ", "),
+                            envi_data_extensions.back()),
+                ENOENT);
   }
   const std::string names = names_of(found);
   std::erase_if(found, [&](const fs::path& data) { return !has_size_for(data, header); });
@@ -109,11 +142,6 @@ fs::path data_file_of(const fs::path& header, const LoadOptions& options) {
     fail(ErrorKind::value, "{} could each be its data; name the data file instead", names);
   note(options, "of {}, took {} as its data, by its size", names, names_of(found));
   return found[0];
-}
-
-FileBytes read_part(const fs::path& part, const fs::path& given) {
-  if (part == given) return read_file(part);
-  return naming_errors(part.filename().string(), [&] { return read_file(part); });
 }
 
 }  // namespace
@@ -155,12 +183,6 @@ EnviFiles envi_files_to_read(const fs::path& path, const LoadOptions& options) {
   return {path, headers};
 }
 
-Loaded read_envi(const fs::path& path, const LoadOptions& options) {
-  const EnviFiles files = envi_files_to_read(path, options);
-  const EnviHeader header(read_part(files.headers[0], path).text(), options);
-  return envi_contents(header, read_part(files.data, path), files.data.filename(), options);
-}
-
 EnviFiles envi_files_to_write(const fs::path& path, const SaveOptions& options) {
   const bool is_upper_case = path.extension() != lower_case(path.extension().native());
   const fs::path base = without_extension(path);
@@ -168,7 +190,7 @@ EnviFiles envi_files_to_write(const fs::path& path, const SaveOptions& options) 
   if (is_header_name(path)) {
     files = {is_data_name(base) ? base : fs::path(base.native() + (is_upper_case ? ".IMG" : ".img")), {path}};
     const Paths old = headers_named(base);
-    if (const Paths rivals = claimants(old.empty() ? path : old[0], files.data); !rivals.empty()) {
+    if (const Paths rivals = dependants(old.empty() ? path : old[0], files.data); !rivals.empty()) {
       fail(ErrorKind::value,
            "{} beside it would pass for its data; move that, or write to {} or another name",
            names_of(rivals), names_of({files.data}));
@@ -176,7 +198,7 @@ EnviFiles envi_files_to_write(const fs::path& path, const SaveOptions& options) 
   }
   for (const fs::path& old : envi_headers_of(files.data)) {
     if (!is_same_file(old, path) &&
-        (without_extension(old) == files.data || claimants(old, files.data).empty()))
+        (without_extension(old) == files.data || dependants(old, files.data).empty()))
       files.headers.push_back(old);
   }
   if (!files.headers.empty()) return files;

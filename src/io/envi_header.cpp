@@ -131,6 +131,11 @@ std::string_view EnviHeader::text(const std::string& key) const {
   return first == last ? std::string_view() : first->second.text;
 }
 
+bool EnviHeader::describes_plain_values() const {
+  const std::string type = lower_case(text("file type"));
+  return type.empty() || (type.starts_with("envi") && type.find("meta") == std::string::npos);
+}
+
 std::string EnviHeader::cited(const std::string& key) const {
   return fmt::format("\"{}\" in line {} of the header", key, values_.lower_bound(key)->second.line);
 }

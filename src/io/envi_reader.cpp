@@ -60,9 +60,7 @@ void note_scaling(const EnviHeader& header, std::int64_t bands, const LoadOption
 void check_size(const FileBytes& data, const std::string& name, const EnviHeader& header,
                 const EnviLayout& layout, const LoadOptions& options) {
   if (data.size == layout.file_size()) return;
-  // ENVI also puts headers beside files of other formats.
-  const std::string type = lower_case(header.text("file type"));
-  if (!type.empty() && (!type.starts_with("envi") || type.find("meta") != std::string::npos)) {
+  if (!header.describes_plain_values()) {
     fail(ErrorKind::value, "the header's file type is \"{}\", and {} is not its plain values",
          printable(header.text("file type")), name);
   }
@@ -96,7 +94,18 @@ Metadata envi_metadata(const EnviHeader& header, const EnviLayout& layout, const
   return metadata;
 }
 
+FileBytes read_part(const std::filesystem::path& part, const std::filesystem::path& given) {
+  if (part == given) return read_file(part);
+  return naming_errors(part.filename().string(), [&] { return read_file(part); });
+}
+
 }  // namespace
+
+Loaded read_envi(const std::filesystem::path& path, const LoadOptions& options) {
+  const EnviFiles files = envi_files_to_read(path, options);
+  const EnviHeader header(read_part(files.headers[0], path).text(), options);
+  return envi_contents(header, read_part(files.data, path), files.data.filename(), options);
+}
 
 Loaded envi_contents(const EnviHeader& header, const FileBytes& data, const std::string& data_name,
                      const LoadOptions& options) {
@@ -105,9 +114,8 @@ Loaded envi_contents(const EnviHeader& header, const FileBytes& data, const std:
   note_scaling(header, layout.band_count(), options);
 
   Array array = layout.cube_in(data);
-  const Dims matrix{layout.cube[0], layout.cube[1]};
-  if (layout.is_library || (layout.cube[2] == 1 && options.shape == matrix))
-    array = row_major_array(array.data, matrix, array.dtype, array.owner);
+  if (layout.is_library)
+    array = row_major_array(array.data, {layout.cube[0], layout.cube[1]}, array.dtype, array.owner);
   return {.array = array,
           .is_big_endian = layout.is_big_endian,
           .metadata = envi_metadata(header, layout, options)};

@@ -7,7 +7,7 @@
 
 #include "io/envi.hpp"
 #include "io/limits.hpp"
-#include "io/number.hpp"
+#include "io/text.hpp"
 
 namespace rowcol::io {
 namespace {

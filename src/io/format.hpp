@@ -29,12 +29,23 @@ Loaded read_raw(const FileBytes& file, const LoadOptions& options);
 Loaded read_table(const FileBytes& file, const LoadOptions& options);
 Loaded read_mtx(const FileBytes& file, const LoadOptions& options);
 
+/// For a `Loaded` whose values are yet to be decoded.
+inline Array outline(const Dims& shape, DType dtype) {
+  return {{nullptr, dtype, shape, {}, Place::host()}, nullptr};
+}
+
+inline void require_signature(const FileBytes& file, bool has_it, const char* format) {
+  if (file.size == 0) fail(ErrorKind::value, "the file is empty");
+  if (!has_it) fail(ErrorKind::value, "it does not start as a {} file does", format);
+}
+
 /// Each row of a sparse matrix takes memory, whatever the file holds.
 void check_sparse_rows(const Dims& shape, std::int64_t entries, const LoadOptions& options);
 
 /// Notes what a file lost of the caller's metadata. With nowhere to note it, that is an error.
 void note_loss(const SaveOptions& options, const std::string& sentence);
 
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
 /// What comes before the row-major values.
 std::string npy_header(const Dims& shape, DType dtype);
 

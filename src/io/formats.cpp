@@ -90,13 +90,13 @@ const Format& format_by_content(std::string_view bytes, const LoadOptions& optio
     return *std::ranges::find(formats, extension, &Format::extension);
   };
   const auto is_binary = [](unsigned char byte) { return byte < '\t' || byte > '~'; };
-  if (bytes.starts_with("\x93NUMPY")) return named(".npy");
+  if (bytes.starts_with(npy_magic)) return named(".npy");
   if (options.shape &&
       bytes_needed(*options.shape, options.dtype.value_or(DType::float64)) == std::ssize(bytes) &&
       (!bytes.ends_with('\n') || std::ranges::any_of(bytes, is_binary)))
     return named(".bin");
   if (bytes.starts_with("\x89PNG")) return named(".png");
-  if (bytes.starts_with("\x1F\x8B")) return named(".mtx.gz");
+  if (is_gzip(bytes)) return named(".mtx.gz");
   for (const std::string_view magic : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
     if (bytes.starts_with(magic)) return named(".tif");
   }
@@ -131,7 +131,7 @@ const Format& writable_format_of(const std::filesystem::path& path, const SaveOp
   if (format.is_compressed()) require_zlib();
   if (format.image == nullptr) {
     if (options.normalize) {
-      fail(ErrorKind::value, "--normalize is for images; {} keeps the values as they are",
+      fail(ErrorKind::value, "normalize (--normalize) is for images; {} keeps the values as they are",
            format.is_envi() ? "ENVI" : format.extension);
     }
   } else if (format.image->write == nullptr) {

@@ -11,7 +11,7 @@ namespace rowcol::io {
 /// Throws if rowcol was built without it.
 void require_zlib();
 
-inline bool is_gzip(const FileBytes& file) { return file.text().starts_with("\x1f\x8b"); }
+inline bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
 /// Each time that it needs more memory, `check` sees all that has come out, and may throw.
 FileBytes gunzipped(const FileBytes& file, const std::function<void(std::string_view)>& check);
 /// One member. A file may hold any number, one after another.

@@ -45,21 +45,16 @@ void check_image(const ImageFormat& format, const View& array, const SaveOptions
   if (format.holds_every_type && !options.normalize) return;
   if (is_complex(array.dtype)) {
     fail(ErrorKind::type,
-         "{} has no order, so --normalize cannot scale it to an image's range; save its magnitude, or write "
-         ".tif or .npy without that option",
+         "{} has no order, so normalize (--normalize) cannot scale it to an image's range; save its "
+         "magnitude, or write .tif or .npy without that option",
          type);
   }
   if (!options.normalize && array.dtype != DType::uint8 && array.dtype != DType::uint16) {
     fail(ErrorKind::type,
-         "{} holds uint8 or uint16, not {}; scale the values to its range with --normalize (normalize=True "
-         "in a program), or keep them in .tif or .npy",
+         "{} holds uint8 or uint16, not {}; scale the values to its range with normalize (--normalize), "
+         "or keep them in .tif or .npy",
          format.name, type);
   }
-}
-
-void require_signature(const FileBytes& file, bool has_it, const char* format) {
-  if (file.size == 0) fail(ErrorKind::value, "the file is empty");
-  if (!has_it) fail(ErrorKind::value, "it does not start as a {} file does", format);
 }
 
 Array apply_palette(const View& indices, const Palette& palette) {

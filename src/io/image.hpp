@@ -49,8 +49,6 @@ inline Loaded undecoded(const Dims& shape, DType dtype, std::function<Array()> d
   return {.array = row_major_array(nullptr, shape, dtype, nullptr), .decode = std::move(decode)};
 }
 
-void require_signature(const FileBytes& file, bool has_it, const char* format);
-
 struct Palette {
   std::vector<std::array<std::uint16_t, 4>> colors;
   std::int64_t channels = 3;

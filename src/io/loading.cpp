@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/options.hpp"
-#include "core/real_type.hpp"
+#include "core/types.hpp"
 #include "io/envi.hpp"
 #include "io/formats.hpp"
 
@@ -22,6 +22,29 @@ void check_is_plain_raw(const fs::path& path, const LoadOptions& options) {
        headers[0].filename().string());
 }
 
+/// Many formats cannot say that they hold a vector, or an image of one band.
+void drop_unit_axes(Loaded& loaded, const Dims& shape) {
+  const Dims stored = loaded.array.shape;
+  std::vector<int> kept;
+  for (int axis = 0; axis < stored.size(); ++axis) {
+    if (std::ssize(kept) < shape.size() && stored[axis] == shape[static_cast<int>(kept.size())]) {
+      kept.push_back(axis);
+    } else if (stored[axis] != 1) {
+      return;
+    }
+  }
+  if (std::ssize(kept) < shape.size()) return;
+  const auto dropped = [shape, kept](Array array) {
+    Dims strides;
+    for (const int axis : kept) strides.push_back(array.strides[axis]);
+    array.shape = shape;
+    array.strides = strides;
+    return array;
+  };
+  loaded.array = loaded.decode ? outline(shape, loaded.array.dtype) : dropped(loaded.array);
+  if (loaded.decode) loaded.decode = [dropped, decode = loaded.decode] { return dropped(decode()); };
+}
+
 Loaded read_described(const fs::path& path, const LoadOptions& options) {
   if (options.dtype) name_of(*options.dtype);
   const FileBytes streamed = is_stream(path) ? read_file(path) : FileBytes();
@@ -30,6 +53,8 @@ Loaded read_described(const fs::path& path, const LoadOptions& options) {
   if (format.read == read_raw) check_is_plain_raw(path, options);
   Loaded loaded = format.open != nullptr ? format.open(path, options)
                                          : format.read(is_stream(path) ? streamed : read_file(path), options);
+  if (options.shape && !loaded.decode_sparse && loaded.undecided.empty())
+    drop_unit_axes(loaded, *options.shape);
   if (options.info != nullptr) {
     *options.info = {format.name,     loaded.array.shape, loaded.array.dtype, loaded.decode_sparse != nullptr,
                      loaded.metadata, loaded.variables,   loaded.variable,    loaded.column_names};

@@ -2,7 +2,7 @@
 
 // MATLAB's .mat files. matio reads them; version 5 is simple enough to write without it.
 
-#include "core/real_type.hpp"
+#include "core/types.hpp"
 #include "io/format.hpp"
 
 namespace rowcol::io {

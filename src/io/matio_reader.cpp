@@ -117,7 +117,7 @@ Loaded read_mat(const fs::path& path, const LoadOptions& options) {
   if (!chosen.dtype)
     fail(ErrorKind::type, "\"{}\" is of class {}, not numeric", printable(chosen.name), chosen.matlab_class);
   loaded.variable = chosen.name;
-  loaded.array = {{nullptr, *chosen.dtype, chosen.shape, {}, Place::host()}, nullptr};
+  loaded.array = outline(chosen.shape, *chosen.dtype);
   if (chosen.is_sparse) {
     loaded.decode_sparse = [=] {
       return read_values(path, records, index, chosen,

@@ -81,7 +81,7 @@ MtxHeader parse_mtx_header(std::string_view text, std::int64_t unseen_bytes) {
     if (!has_one) fail(ErrorKind::value, "{}", if_none);
     return trimmed(line.text());
   };
-  while (next_line("it is empty").empty()) continue;
+  while (next_line("the file is empty").empty()) continue;
   naming_errors(fmt::format("line {}", line.number()), [&] { parse_banner(line.text(), header); });
   while (!holds_entry(next_line("it is cut short before the line of sizes"))) continue;
   header.body = {line.rest().begin(), text.end()};

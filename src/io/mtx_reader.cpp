@@ -27,8 +27,7 @@ Array dense_matrix(const MtxHeader& header, DType dtype) {
   if (header.is_vector) return listed;
   const int64_t side = header.rows;
   if (header.symmetry == Symmetry::general)
-    return {row_major_array(listed.data, {header.columns, side}, dtype, nullptr).swap_axes(0, 1),
-            listed.owner};
+    return row_major_array(listed.data, {header.columns, side}, dtype, listed.owner).swap_axes(0, 1);
   Array matrix = empty({side, side}, dtype);
   visit(dtype, [&]<class T>(Tag<T>) {
     const T* next = static_cast<const T*>(listed.data);
@@ -121,16 +120,13 @@ void check_unpacked(std::string_view start, int64_t packed_bytes) {
 
 Loaded read_mtx(const FileBytes& file, const LoadOptions& options) {
   const auto check = [&](std::string_view start) { check_unpacked(start, file.size); };
-  const FileBytes bytes = is_gzip(file) ? gunzipped(file, check) : file;
+  const FileBytes bytes = is_gzip(file.text()) ? gunzipped(file, check) : file;
   const auto storage = std::make_shared<std::string>();
-  MtxHeader header = parse_mtx_header(text_of(bytes.text(), *storage));
+  const MtxHeader header = parse_mtx_header(text_of(bytes.text(), *storage));
   const DType dtype = element_type(header, options.dtype);
-  if (!header.is_coordinate && header.columns == 1 && header.symmetry == Symmetry::general &&
-      options.shape == Dims{header.rows})
-    header.is_vector = true;
   const Dims shape =
       header.is_vector && !header.is_coordinate ? Dims{header.rows} : Dims{header.rows, header.columns};
-  Loaded loaded{{{nullptr, dtype, shape, {}, Place::host()}, nullptr}};
+  Loaded loaded{outline(shape, dtype)};
   // The header points into one of the first two.
   if (header.is_coordinate) {
     loaded.decode_sparse = [bytes, storage, header, dtype, options] {

@@ -1,4 +1,4 @@
-// NumPy's .npy format, versions 1 to 3: a magic string, a header that is a Python dict, and the values.
+// NumPy's .npy format, versions 1 to 3: a npy_magic string, a header that is a Python dict, and the values.
 
 #include <algorithm>
 #include <charconv>
@@ -9,8 +9,6 @@
 
 namespace rowcol::io {
 namespace {
-
-constexpr std::string_view magic = "\x93NUMPY";
 
 std::string type_code(DType dtype) {
   const char kind = is_signed_integer(dtype) ? 'i' : is_integer(dtype) ? 'u' : is_complex(dtype) ? 'c' : 'f';
@@ -117,10 +115,7 @@ class HeaderParser {
 
 Loaded read_npy(const FileBytes& file, const LoadOptions& options) {
   const std::string_view bytes = file.text();
-  if (!bytes.starts_with(magic) || bytes.size() < 12) {
-    fail(ErrorKind::value, "{}",
-         bytes.empty() ? "the file is empty" : "it does not start as a .npy file does");
-  }
+  require_signature(file, bytes.starts_with(npy_magic) && bytes.size() >= 12, ".npy");
   const int version = static_cast<unsigned char>(bytes[6]);
   if (version < 1 || version > 3)
     fail(ErrorKind::value, "it is .npy version {}; rowcol reads 1 to 3", version);
@@ -157,7 +152,7 @@ std::string npy_header(const Dims& shape, DType dtype) {
                   size_of(dtype) == 1 ? '|' : '<', type_code(dtype), sizes, shape.size() == 1 ? "," : "");
   // The values start at a multiple of 64 bytes.
   dict.append(63 - (10 + dict.size()) % 64, ' ') += '\n';
-  return std::string(magic) + '\1' + '\0' + static_cast<char>(dict.size() & 0xff) +
+  return std::string(npy_magic) + '\1' + '\0' + static_cast<char>(dict.size() & 0xff) +
          static_cast<char>(dict.size() >> 8) + dict;
 }
 

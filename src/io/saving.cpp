@@ -74,6 +74,7 @@ void save(const fs::path& path, const View& array, const SaveOptions& options) {
     const SaveOptions chosen = with_defaults(options);
     const Format& format = writable_format_of(path, chosen);
     name_of(array.dtype);
+    synchronize(array.place, chosen.stream);
     if (format.is_envi()) {
       write_envi(path, array.shape, array.dtype, chosen,
                  [&](const Array& room) { copy(array, {.out = room}); });

@@ -40,19 +40,51 @@ bool has_letter(std::string_view cell) {
   return std::ranges::any_of(cell, is_letter);
 }
 
+/// Follows a line's quotation marks. Within a cell that starts without one, they are marks such as that for
+/// inches.
+class Quotes {
+ public:
+  bool are_open() const { return are_open_; }
+  void start_cell() { *this = {}; }
+
+  void pass(char letter) {
+    if (letter == '"' && !is_plain_) {
+      are_open_ = !are_open_;
+    } else if (!are_open_ && letter != ' ' && letter != '\t') {
+      is_plain_ = true;
+    }
+  }
+
+ private:
+  bool are_open_ = false;
+  bool is_plain_ = false;
+};
+
+/// Under any separator, since none is known yet.
+bool ends_in_quotes(const Lines& row) {
+  Quotes quotes;
+  for (const char letter : row.text()) {
+    quotes.pass(letter);
+    if (!quotes.are_open() && std::string_view(",;|\t ").find(letter) != std::string_view::npos)
+      quotes.start_cell();
+  }
+  return quotes.are_open();
+}
+
 }  // namespace
 
 void split_cells(std::string_view line, char separator, Cells& cells) {
   cells.clear();
-  bool in_quotes = false;
+  Quotes quotes;
   std::size_t start = 0;
   for (std::size_t i = 0; i <= line.size(); ++i) {
     if (i < line.size()) {
-      if (line[i] == '"') in_quotes = !in_quotes;
-      if (in_quotes || (line[i] != separator && (separator != ' ' || line[i] != '\t'))) continue;
+      quotes.pass(line[i]);
+      if (quotes.are_open() || (line[i] != separator && (separator != ' ' || line[i] != '\t'))) continue;
     }
     if (separator != ' ' || i > start) cells.push_back(unquoted(line.substr(start, i - start)));
     start = i + 1;
+    quotes.start_cell();
   }
 }
 
@@ -67,16 +99,12 @@ bool is_comment(std::string_view line) {
 
 bool next_row(Lines& lines) {
   if (!lines.next()) return false;
-  const auto is_open = [](const Lines& row) { return std::ranges::count(row.text(), '"') % 2 == 1; };
-  const std::size_t quote = lines.text().find('"');
-  if (quote == std::string_view::npos || !is_open(lines) || is_comment(lines.text())) return true;
-  // Within a word it is a mark such as that for inches.
-  if (quote > 0 && std::string_view(",;|\t ").find(lines.text()[quote - 1]) == std::string_view::npos)
+  if (lines.text().find('"') == std::string_view::npos || !ends_in_quotes(lines) || is_comment(lines.text()))
     return true;
   constexpr int most_breaks = 10;
   Lines joined = lines;
-  for (int breaks = 0; breaks < most_breaks && is_open(joined) && joined.join_next();) ++breaks;
-  if (!is_open(joined)) lines = joined;
+  for (int breaks = 0; breaks < most_breaks && ends_in_quotes(joined) && joined.join_next();) ++breaks;
+  if (!ends_in_quotes(joined)) lines = joined;
   return true;
 }
 

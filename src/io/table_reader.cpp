@@ -1,7 +1,5 @@
 // CSV, TSV and space-separated numbers. Whatever is skipped or assumed gets a note.
 
-#include <algorithm>
-
 #include "core/visit.hpp"
 #include "io/number.hpp"
 #include "io/table_survey.hpp"
@@ -87,12 +85,8 @@ Loaded read_table(const FileBytes& file, const LoadOptions& options) {
   const DType dtype = options.dtype.value_or(survey.is_complex ? DType::complex128 : DType::float64);
   int64_t columns = 0;
   for (int64_t column = 0; column < survey.width; ++column) columns += layout.skips(column) ? 0 : 1;
-  Array table = empty({survey.rows, columns}, dtype);
+  const Array table = empty({survey.rows, columns}, dtype);
   visit(dtype, [&]<class T>(Tag<T>) { fill_table<T>(layout, survey, table, options); });
-  // A table has no way to say that it is a vector.
-  if (options.shape == Dims{table.size()} && (survey.rows == 1 || columns == 1)) {
-    table = row_major_array(table.data, *options.shape, dtype, table.owner);
-  }
   return {.array = table, .column_names = column_names(layout, survey.width)};
 }
 

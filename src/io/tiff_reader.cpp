@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 
 #include "core/visit.hpp"
 #include "io/tiff_page.hpp"

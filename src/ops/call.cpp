@@ -59,7 +59,12 @@ void Call::allow_tiles() {
 void Call::retreat_to_host() {
   allow_tiles();
   if (may_fall_back_to_cpu()) end_tiles();
-  remark_ = ", replanned for lack of GPU memory";
+  note_replanning();
+}
+
+void Call::reject_capture(const char* work, const char* advice) const {
+  if (gpu() != nullptr && gpu()->is_capturing())
+    fail(ErrorKind::value, "{} waits for the GPU, which a CUDA graph cannot{}", work, advice);
 }
 
 void Call::record_tiles(const CallReport& tiles, const std::string& remark) {

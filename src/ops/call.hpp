@@ -12,6 +12,8 @@
 
 namespace rowcol {
 
+inline constexpr const char* replanning_remark = ", replanned for lack of GPU memory";
+
 struct Operand {
   const View* view;
   const char* role;
@@ -54,6 +56,10 @@ class Call {
   bool may_fall_back_to_cpu() const { return device_.kind == Device::Kind::automatic; }
   /// For host data that found no room on the GPU: the call goes on in tiles, or if it may, on the CPU.
   void retreat_to_host();
+  /// For work that had to do without some GPU memory, which may change its bits.
+  void note_replanning() { remark_ = replanning_remark; }
+  /// `work` completes "... waits for the GPU".
+  void reject_capture(const char* work, const char* advice = "") const;
   /// Adds the work on tiles to the report. `remark` follows the algorithm.
   void record_tiles(const CallReport& tiles, const std::string& remark);
   /// `touch_pages` for the host results that the call allocated. They must not hold anything yet.

@@ -33,6 +33,13 @@ inline MutableView bytes_at(const Call& call, const void* data, int64_t count) {
 }
 
 template <class T>
+T* zeroed(Call& call, int64_t count) {
+  T* const room = temporary<T>(call, count);
+  call.fill(bytes_at(call, room, count * int64_t{sizeof(T)}), 0);
+  return room;
+}
+
+template <class T>
 void upload(Call& call, const T* from, T* to, int64_t count) {
   const int64_t bytes = count * int64_t{sizeof(T)};
   call.copy({from, DType::uint8, {bytes}, {1}, Place::host()}, bytes_at(call, to, bytes));
@@ -60,6 +67,9 @@ inline uint64_t* new_finding(Call& call) {
 }
 
 /// `new_finding` for a check that the caller can turn off. Throws while a CUDA graph is being captured.
-uint64_t* begin_check(Call& call);
+inline uint64_t* begin_check(Call& call) {
+  call.reject_capture("the check", "; turn it off");
+  return new_finding(call);
+}
 
 }  // namespace rowcol

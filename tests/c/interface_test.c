@@ -139,8 +139,11 @@ static void test_linear_algebra(void) {
   EXPECT(fails(rowcol_lu(&a, NULL, &first, NULL), ROWCOL_ERROR_VALUE, "lu: both out_pivots"));
 }
 
-static void note_progress(void* context, int64_t done, int64_t total) {
+/* A negative number asks for the end. */
+static int note_progress(void* context, int64_t done, int64_t total) {
+  if (*(int64_t*)context < 0) return 1;
   *(int64_t*)context = 10 * total + done;
+  return 0;
 }
 
 static void test_spectra(void) {
@@ -162,6 +165,10 @@ static void test_spectra(void) {
   search.progress = note_progress;
   search.progress_context = &number;
   EXPECT(!rowcol_wrap(pixels, ROWCOL_FLOAT64, 2, sizes, NULL, &cube));
+  number = -1;
+  EXPECT(fails(rowcol_endmembers(&cube, &search, &indices, &spectra, &result), ROWCOL_ERROR_RUNTIME,
+               "endmembers: the progress callback ended it"));
+  number = 0;
   EXPECT(!rowcol_endmembers(&cube, &search, &indices, &spectra, &result) && number == 33);
   EXPECT(take(&indices, 1) == 3 && fabs(take(&result, 2) - log(6)) < 1e-12);
   EXPECT(!rowcol_unmix(&cube, &spectra, &fit, &result) && fabs(take(&result, 0) - 0.25) < 1e-12);
@@ -178,7 +185,7 @@ static void test_sparse(void) {
   const int32_t rows[] = {1, 0, 1};
   const int32_t columns[] = {2, 0, 2};
   const int64_t three = 3;
-  const rowcol_sparse_description* description = NULL;
+  rowcol_sparse_description description = ROWCOL_SPARSE_DESCRIPTION_INIT;
   const rowcol_file_description* info = NULL;
   rowcol_array arrays[3] = {{0}};
   rowcol_array parts[3] = {{0}};
@@ -193,7 +200,7 @@ static void test_sparse(void) {
   EXPECT(fails(rowcol_sparse_from_coo(2, 2, &arrays[0], &arrays[1], &arrays[2], NULL, &s), ROWCOL_ERROR_VALUE,
                "from_coo: entry 0"));
   EXPECT(!rowcol_sparse_from_coo(2, 3, &arrays[0], &arrays[1], &arrays[2], NULL, &s));
-  EXPECT(!rowcol_sparse_describe(s, &description) && description->nnz == 2 && description->shape[1] == 3);
+  EXPECT(!rowcol_sparse_describe(s, &description) && description.nnz == 2 && description.shape[1] == 3);
   EXPECT(!rowcol_spmv(s, &arrays[2], NULL, &result) && take(&result, 1) == 12);
   options.op = ROWCOL_OP_TRANSPOSE;
   options.alpha = 2;
@@ -208,6 +215,7 @@ static void test_sparse(void) {
   rowcol_sparse_free(s);
   rowcol_sparse_free(other);
   EXPECT(!rowcol_file_info(path, NULL, &info) && info->is_sparse && !rowcol_load_sparse(path, NULL, &s));
+  rowcol_file_description_free(info);
   EXPECT(!rowcol_sparse_to_dense(s, NULL, &result) && take(&result, 5) == 2);
   rowcol_sparse_free(s);
   remove(path);
@@ -298,9 +306,10 @@ static void test_files(void) {
   EXPECT(!rowcol_check_save_path(path, NULL) && !rowcol_save(path, &a, NULL));
   EXPECT(!rowcol_load(path, &options, &loaded) && take(&loaded, 4) == 5 && notes == 1);
   EXPECT(!rowcol_create(path, ROWCOL_FLOAT64, 0, NULL, NULL, &loaded) &&
-         !rowcol_print(stdout, &loaded, ROWCOL_JSON));
+         !rowcol_print(stdout, &loaded, ROWCOL_FORMAT_JSON));
   EXPECT(take(&loaded, 0) == 0 && !rowcol_file_info(path, NULL, &info) && info->rank == 2 &&
          info->shape[1] == 1);
+  rowcol_file_description_free(info);
   remove(path);
   EXPECT(
       fails(rowcol_load(path, NULL, &loaded), ROWCOL_ERROR_IO, "load: interface_test.bin: cannot open it"));
@@ -313,9 +322,10 @@ static void test_images(void) {
   rowcol_save_options options = ROWCOL_SAVE_OPTIONS_INIT;
   EXPECT(fails(rowcol_save(path, &a, &options), ROWCOL_ERROR_TYPE, "save: interface_test.pgm: PGM holds"));
   options.normalize = 1;
-  EXPECT(fails(rowcol_check_save_path("a.npy", &options), ROWCOL_ERROR_VALUE, "save: a.npy: --normalize"));
+  EXPECT(fails(rowcol_check_save_path("a.npy", &options), ROWCOL_ERROR_VALUE, "save: a.npy: normalize"));
   EXPECT(!rowcol_save(path, &a, &options) && !rowcol_file_info(path, NULL, &info) &&
          info->dtype == ROWCOL_UINT16);
+  rowcol_file_description_free(info);
   remove(path);
 }
 
@@ -324,6 +334,7 @@ static void test_metadata(void) {
   const double wavelengths[] = {400, 500, 600};
   const char* const names[] = {"soil", "water"};
   const rowcol_file_description* info = NULL;
+  const rowcol_file_description* later = NULL;
   rowcol_array created = {0};
   rowcol_metadata metadata = ROWCOL_METADATA_INIT;
   rowcol_save_options options = ROWCOL_SAVE_OPTIONS_INIT;
@@ -337,10 +348,14 @@ static void test_metadata(void) {
   EXPECT(!rowcol_save("interface_test.sli", &a, &options) &&
          !rowcol_file_info("interface_test.hdr", NULL, &info));
   creating.metadata = info == NULL ? NULL : info->metadata;
-  EXPECT(!rowcol_create("interface_test.sli", ROWCOL_FLOAT64, 2, shape, &creating, &created) &&
-         take(&created, 5) == 0);
-  EXPECT(!rowcol_file_info("interface_test.sli", NULL, &info) && info->metadata->wavelengths[2] == 600 &&
-         strcmp(info->metadata->spectra_names[1], "water") == 0 && info->metadata->fwhm == NULL);
+  EXPECT(!rowcol_create("interface_test.sli", ROWCOL_INT16, 2, shape, &creating, &created) &&
+         ((const int16_t*)created.data)[5] == 0);
+  rowcol_free(&created);
+  EXPECT(!rowcol_file_info("interface_test.sli", NULL, &later) && later->metadata->wavelengths[2] == 600 &&
+         strcmp(later->metadata->spectra_names[1], "water") == 0 && later->metadata->fwhm == NULL);
+  EXPECT(info != NULL && later != NULL && info->dtype == ROWCOL_FLOAT64 && later->dtype == ROWCOL_INT16);
+  rowcol_file_description_free(info);
+  rowcol_file_description_free(later);
   remove("interface_test.sli");
   remove("interface_test.hdr");
 }
@@ -362,6 +377,7 @@ static void test_variables(void) {
     EXPECT(!rowcol_load(path, &loading, &loaded) && loaded.strides[0] < loaded.strides[1] &&
            take(&loaded, 2) == -8);
   }
+  rowcol_file_description_free(info);
   remove(path);
 }
 

@@ -50,7 +50,7 @@ TEST_P(Calls, ReportsWhileAProfileLives) {
   profile.stop();
   transpose(a, {.device = device()});
   ASSERT_EQ(profile.calls().size(), 1U);
-  const CallReport& report = profile.calls()[0];
+  const CallReport report = profile.calls()[0];
   EXPECT_EQ(report.operation, "sum");
   EXPECT_EQ(report.device, GetParam() == Target::cpu ? "cpu" : "gpu:0");
   EXPECT_GT(report.kernel_seconds, 0);

@@ -97,6 +97,25 @@ TEST_P(Det, OnlyTheResultHasToFit) {
   }
 }
 
+TEST_P(Det, SubnormalPivotsCount) {
+  for (const DType dtype : floating_types) {
+    const long double tiny = epsilon_of(dtype) > 1e-10 ? 0x1p-148L : 0x1p-1070L;
+    const auto expect_log = [&](const Array& a, Number sign, long double log) {
+      SCOPED_TRACE(describe(a.shape, dtype, {}));
+      const SignsAndLogs found = slogdet(placed(a), {.device = device()});
+      EXPECT_TRUE(holds(found.signs, {sign}));
+      EXPECT_TRUE(holds(found.logs, {log}, {-4 * log * epsilon_of(dtype)}));
+    };
+    for (const int64_t n : {4, 8, 16, 32}) {
+      const auto bidiagonal = [&](int64_t i) {
+        return Number(i % n == i / n ? tiny : i % n == i / n + 1 ? 1 : 0);
+      };
+      expect_log(make_array({n, n}, dtype, bidiagonal), 1, n * std::log(tiny));
+      expect_log(embedded({2, 2, {0, 1, tiny, 1}}, n, dtype), -1, std::log(tiny));
+    }
+  }
+}
+
 TEST_P(Det, OrdinaryRowsKeepTheirPivotOrderAndTheirRoomToGrow) {
   EXPECT_TRUE(holds(det_of(make_array({3, 3}, DType::float32, {1, 0, 0, 0.3, 1e-8, 0, 0.1, 0.1, 0.1})),
                     {1e-9}, {1e-15}));

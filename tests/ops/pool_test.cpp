@@ -86,6 +86,16 @@ TEST_P(Pool, SizesAndStrides) {
   check(random_array({40, 90, 12}, DType::uint8), {33, 40}, {2, 7}, PoolMode::min);
 }
 
+TEST_P(Pool, ALoneWindowLeavesTheRestOfItsAxis) {
+  for (const int64_t along : {1, 3, 20, 40}) {
+    for (const int64_t size : {1, 2}) {
+      check(random_array({100, 8}, DType::float32), {along, size}, {1, 8}, PoolMode::max);
+      check(random_array({4, 600}, DType::float32), {size, along}, {4, 1}, PoolMode::mean);
+      check(random_array({4, 100, 3}, DType::uint8), {size, along}, {9, 2}, PoolMode::sum);
+    }
+  }
+}
+
 TEST_P(Pool, LongWindows) {
   for (const int64_t stride : {1, 3, 1200}) {
     check(random_array({2700, 10}, DType::float32), {1200, 2}, {stride, 1}, PoolMode::max);

@@ -72,6 +72,7 @@ TEST_P(SparseBuild, ColumnsPast32Bits) {
   constexpr int64_t far = int64_t{1} << 40;
   expect_csr(csr({2, far + 1}, {0, 2, 3}, {far, 3, far - 1}, {1, 2, 3}, DType::int64), {0, 2, 3},
              {3, far, far - 1}, {2, 1, 3});
+  expect_csr(csr({1, INT64_MAX}, {0, 1}, {0}, {1}, DType::int64), {0, 1}, {0}, {1});
 }
 
 TEST_P(SparseBuild, ItKeepsItsOwnCopy) {

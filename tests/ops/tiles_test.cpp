@@ -20,7 +20,7 @@ testing::AssertionResult agrees_in_tiles(int64_t limit, const std::function<Resu
   const MemoryLimit limited(limit);
   const Profile profile;
   const Results found = call("gpu");
-  const CallReport& report = profile.calls().back();
+  const CallReport report = profile.calls().back();
   if (report.device != "gpu:0" || report.peak_gpu_bytes > limit ||
       !report.algorithm.ends_with(" tiles, replanned for lack of GPU memory")) {
     return testing::AssertionFailure() << to_string(report);

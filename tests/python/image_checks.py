@@ -1,5 +1,7 @@
 """What the tests of the file formats share."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 import rowcol
@@ -24,7 +26,7 @@ def sample(data, name):
 
 def assert_loads_as(path, expected):
     np.testing.assert_array_equal(rowcol.load(path), expected, strict=True)
-    assert rowcol.file_info(path)[1:3] == (expected.shape, expected.dtype)
+    assert astuple(rowcol.file_info(path))[1:3] == (expected.shape, expected.dtype)
 
 
 def through_opencv(path):

@@ -4,9 +4,20 @@ import struct
 import zlib
 
 import numpy as np
+import pytest
+import rowcol
 
 TYPES = ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"]
 A = np.array([[1.0, 0, 3], [0, 5, 6]])
+
+
+def need_matio(path):
+    """Write A to a .mat file, and skip if it cannot be read."""
+    rowcol.save(path, A)
+    try:
+        rowcol.file_info(path)
+    except RuntimeError as error:
+        pytest.skip(str(error))
 
 
 def values_of(dtype):

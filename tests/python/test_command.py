@@ -11,6 +11,7 @@ import pytest
 import rowcol
 from image_checks import need_format
 from kinds import need_gpu
+from mat_files import need_matio
 
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
@@ -189,3 +190,38 @@ def test_too_little_gpu_memory(command):
         in command("matmul a.npy a.npy -o b.npy --device gpu", 1, {"ROWCOL_GPU_MEMORY": "9M"}).stderr
     )
     assert os.listdir() == ["a.npy"]
+
+
+@pytest.mark.parametrize("name", ["y.npy", "y.bin", "y.csv", "y.mtx", "y.mat", "y.hdr"])
+def test_beta_adds_to_its_own_vector(command, name):
+    if name == "y.mat":
+        need_matio(name)
+    np.save("a.npy", np.diag([1.0, 2, 3]))
+    np.save("x.npy", np.ones(3))
+    command(f"matmul a.npy x.npy -o {name}")
+    command(f"matmul a.npy x.npy -o {name} --beta 2")
+    assert rowcol.load(name, shape=3, dtype="float64").tolist() == [3, 6, 9]
+    with pytest.raises(ValueError, match="2x1"):
+        rowcol.load(name, shape=(2, 1), dtype="float64")
+
+
+def test_beta_keeps_what_else_the_file_holds(command):
+    need_matio("probe.mat")
+    np.save("a.npy", np.eye(2))
+    rowcol.save("c.mat", np.ones((2, 2)), variable="C")
+    rowcol.save("c.mat", 7.0, variable="n")
+    rowcol.save("c.hdr", np.ones((2, 2)), metadata={"description": "totals"})
+    for name in ("c.mat", "c.hdr"):
+        command(f"matmul a.npy a.npy -o {name} --beta 1")
+        assert rowcol.load(name, shape=(2, 2)).tolist() == [[2, 1], [1, 2]]
+    assert [variable.name for variable in rowcol.file_info("c.mat").variables] in (["C", "n"], ["n", "C"])
+    assert rowcol.file_info("c.hdr").metadata.description == "totals"
+
+
+@pytest.mark.parametrize(
+    "names", ["x.bsq x.bsq.hdr", "x.bin x.bin.hdr", "x.img x.hdr", "x.dat.hdr x.dat", "x.bil x.bip"]
+)
+def test_two_outputs_share_no_envi_file(command, names):
+    np.save("a.npy", np.eye(2))
+    assert "the same file" in command("lu a.npy -o {} --pivots {}".format(*names.split()), 2).stderr
+    command("lu a.npy -o x.1.hdr --pivots x.2.hdr")

@@ -151,3 +151,24 @@ def test_the_command(command):
     os.rename("a.img", "a.raw")
     assert command("sum a.raw").stdout == f"{CUBE.sum()}\n"
     assert "name the same file" in command("max-with-index a.raw -o d.hdr --indices d.img", 2).stderr
+
+
+@pytest.mark.parametrize(("other", "file_type"), [("scene.tif", "TIFF"), ("scene.cube", "ENVI Standard")])
+@pytest.mark.parametrize("name", ["scene.img", "scene.bin"])
+def test_another_files_header_is_left_alone(tmp_path, other, file_type, name):
+    header = f"ENVI\nsamples = 2\nlines = 2\nbands = 1\ndata type = 1\nfile type = {file_type}\n"
+    (tmp_path / "scene.hdr").write_text(header)
+    (tmp_path / other).write_bytes(bytes(9))
+    with pytest.raises(ValueError, match=f"{other} beside it"):
+        rowcol.save(tmp_path / "scene.hdr", CUBE)
+    with pytest.warns(FileWarning, match=f"its header is {name}.hdr"):
+        rowcol.save(tmp_path / name, CUBE)
+    rowcol.save(tmp_path / name, CUBE[1:])
+    assert (tmp_path / "scene.hdr").read_text() == header
+    np.testing.assert_array_equal(rowcol.load(tmp_path / name), CUBE[1:])
+
+
+def test_smoothing_keeps_the_metadata(command):
+    rowcol.save("scene.hdr", CUBE, metadata=FULL)
+    assert "its ignore value joins the means" in command("box-filter scene.hdr -o smooth.hdr").stderr
+    assert rowcol.file_info("smooth.hdr").metadata == rowcol.file_info("scene.hdr").metadata

@@ -82,6 +82,9 @@ def test_kinds_may_mix_but_places_may_not(torch, cupy):
     a = torch.eye(2, device="cuda")
     assert rowcol.matmul(a, cupy.ones(2, "float32")).tolist() == [1, 1]
     assert isinstance(rowcol.matmul(cupy.ones(2), a), cupy.ndarray)
+    lazy = torch.tensor([1 + 2j], device="cuda").conj()
+    assert rowcol.matmul(cupy.ones(1), lazy).item() == 1 - 2j
+    assert rowcol.matmul(cupy.ones(1), lazy.imag).item() == -2
     with pytest.raises(ValueError, match="different places"):
         rowcol.matmul(a, np.eye(2))
 

@@ -23,7 +23,7 @@ def symbols(command):
 
 
 def types(command):
-    """Each field and enumerator with its position, and each C function's parameters."""
+    """Each field, enumerator and C default with its position, and each C typedef and function."""
     headers = HERE.parents[1] / "include" / "rowcol"
     if not headers.exists():
         pytest.skip("the headers are not here")
@@ -38,6 +38,10 @@ def types(command):
                 yield f"struct {name} {position}: {field}"
         if path.suffix == ".h":
             yield from re.findall(r"ROWCOL_API ([^;#]*\));", text)
+            yield from re.findall(r"\btypedef (?!struct \w+ \{)[^;]*", text)
+            for name, body in re.findall(r"#define (\w+_INIT) \\ \{ (.*?) \}", text):
+                for position, item in enumerate(body.split(", ")):
+                    yield f"define {name} {position}: {item}"
 
 
 def parameters(name, function):
@@ -56,6 +60,7 @@ def python(command):
             continue
         yield name
         yield from (f"{name} {place}: {field}" for place, field in enumerate(getattr(thing, "_fields", ())))
+        yield from (f"{name}.{field}" for field in getattr(thing, "__dataclass_fields__", ()))
         for member in vars(thing):
             value = getattr(thing, member)
             if inspect.isfunction(value) or inspect.ismethod(value):

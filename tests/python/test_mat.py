@@ -3,12 +3,13 @@
 import json
 import struct
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 
 import numpy as np
 import pytest
 import rowcol
 from image_checks import assert_loads_as, sample
-from mat_files import TYPES, A, compressed, element, handmade, values_of
+from mat_files import TYPES, A, compressed, element, handmade, need_matio, values_of
 
 scipy_io = pytest.importorskip("scipy.io")
 sparse = pytest.importorskip("scipy.sparse")
@@ -19,11 +20,7 @@ FORMS = [{"format": "4"}, {"format": "5"}, {"do_compression": True}]
 @pytest.fixture
 def path(tmp_path):
     """A name for a .mat file; skipped if none can be read."""
-    rowcol.save(tmp_path / "a.mat", A)
-    try:
-        rowcol.file_info(tmp_path / "a.mat")
-    except RuntimeError as error:
-        pytest.skip(str(error))
+    need_matio(tmp_path / "a.mat")
     return tmp_path / "a.mat"
 
 
@@ -44,7 +41,11 @@ def test_dense_and_sparse_in_each_version(path, form, matrix):
     scipy_io.savemat(path, {"d": matrix, "s": sparse.csc_matrix(matrix)}, **form)
     for name in "ds":
         np.testing.assert_array_equal(dense(rowcol.load(path, variable=name)), matrix, strict=True)
-        assert rowcol.file_info(path, variable=name)[1:4] == (matrix.shape, matrix.dtype, name == "s")
+        assert astuple(rowcol.file_info(path, variable=name))[1:4] == (
+            matrix.shape,
+            matrix.dtype,
+            name == "s",
+        )
 
 
 def test_a_sparse_matrix_of_zeros(path):
@@ -87,11 +88,11 @@ def test_choosing_a_variable(path):
     scipy_io.savemat(path, {**others, "A": A, "B": A > 0})
     info = rowcol.file_info(path)
     assert (info.shape, info.dtype, info.variable) == (None, None, None)
-    assert info.variables[1:3] == (
+    assert tuple(map(astuple, info.variables[1:3])) == (
         ("text", (1, 5), None, False, "char"),
         ("record", (1, 1), None, False, "struct"),
     )
-    assert info.variables[4] == ("B", (2, 3), "uint8", False, "logical")
+    assert astuple(info.variables[4]) == ("B", (2, 3), "uint8", False, "logical")
     with pytest.raises(ValueError, match=r"choose a variable.*A \(2x3 float64\), B \(2x3 uint8\)"):
         rowcol.load(path)
     with pytest.raises(ValueError, match=r'no variable "a"; it holds n \('):

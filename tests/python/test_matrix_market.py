@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def test_other_projects_files(data):
             assert found.tolist() == BEYOND_SCIPY[path.stem]
         else:
             np.testing.assert_array_equal(found, dense(need("scipy.io").mmread(path)), err_msg=path.name)
-        assert rowcol.file_info(path)[:4] == (
+        assert astuple(rowcol.file_info(path))[:4] == (
             "mtx",
             found.shape,
             found.dtype,
@@ -122,7 +123,7 @@ def test_small_matrices_read_back(a):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "it is empty"),
+        ("", "the file is empty"),
         ("1 2 3\n", "not with %%MatrixMarket"),
         ("%%MatrixMarket matrix coordinate real\n1 1 0\n", "line 1: .* four words"),
         (BANNER.replace("real", "quaternion"), 'unknown field "quaternion"'),

@@ -188,3 +188,17 @@ def test_docstring_examples(module, tmp_path, monkeypatch):
     result = doctest.testmod(module, extraglobs={"rowcol": rowcol})
     assert result.attempted > 0
     assert result.failed == 0
+
+
+def test_a_profile_can_be_read_while_it_records():
+    a = np.ones(2000)
+    done = threading.Event()
+    with rowcol.profile() as profile, ThreadPoolExecutor(1) as pool:
+        reader = pool.submit(
+            lambda: {call.operation for _ in iter(done.is_set, True) for call in profile.calls}
+        )
+        for _ in range(200):
+            rowcol.sum(a)
+        done.set()
+    assert reader.result() <= {"sum"}
+    assert len(profile.calls) == 200

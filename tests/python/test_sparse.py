@@ -1,5 +1,6 @@
 """Sparse matrices against SciPy, for every kind of array."""
 
+import copy
 import pickle
 import subprocess
 import sys
@@ -63,12 +64,14 @@ def test_cupy_sources(form):
 
 @pytest.mark.filterwarnings("ignore:Sparse")
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_torch_sources(device):
+def test_torch_sources(device, tmp_path):
     torch = need("torch", gpu=device == "cuda")
     dense = torch.from_numpy(DENSE).to(device)
     doubled = torch.sparse_coo_tensor([[1, 0, 1, 1], [0, 1, 2, 0]], [1, 2j, -1, 2], (2, 3), device=device)
     for source in (dense.to_sparse_csr(), dense.to_sparse_csc(), dense.to_sparse_coo(), doubled):
         assert torch.equal(rowcol.SparseMatrix(source).to_dense(), dense)
+        rowcol.save(tmp_path / "a.mtx", source)
+        np.testing.assert_array_equal(rowcol.load(tmp_path / "a.mtx").to_dense(), DENSE)
     with pytest.raises(TypeError, match="the tensor is dense"):
         rowcol.SparseMatrix(dense)
     with pytest.raises(ValueError, match="requires gradients"):
@@ -93,7 +96,7 @@ def test_outs_copies_and_pickles(tmp_path):
     y = np.ones(2)
     assert rowcol.spmv(s, [1, 1], beta=5, out=y) is y
     assert y.tolist() == [5, 8]
-    for twin in (rowcol.SparseMatrix(s), pickle.loads(pickle.dumps(s))):
+    for twin in (rowcol.SparseMatrix(s), pickle.loads(pickle.dumps(s)), copy.deepcopy(s)):
         assert twin.to_dense().tolist() == [[0, 0], [3, 0]]
     assert (rowcol.SparseMatrix.from_coo((2, 1), [], [], []) @ [np.nan]).tolist() == [0, 0]
 

@@ -113,6 +113,11 @@ def test_vca_does_not_blame_the_data_for_its_own_failure():
         rowcol.endmembers(random.random((3, 5000)), 2, method="vca")
 
 
+def test_vca_takes_a_pixel_whose_score_overflows():
+    pixels = [[1, 0.5], [1, -0.5], [1e-200, 1], [1e-200, -1]]
+    assert sorted(rowcol.endmembers(pixels, 2, method="vca").indices) == [2, 3]
+
+
 def test_out_takes_three_arrays():
     out = np.empty(3, np.int64), np.empty((3, 40)), np.empty(3)
     found = rowcol.endmembers(CUBE, 3, out=out)

@@ -356,3 +356,38 @@ def test_the_benchmark_scenes_are_unmixed_from_their_mat_files(command, data, fi
     rows = table("result/summary.csv")[1:]
     assert [side * int(row[3]) + int(row[2]) for row in rows] == positions
     assert np.mean([float(row[6]) for row in rows]) == pytest.approx(angle, abs=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        (",a,b\n0,9,0\n1,0,8\n2,1,1\n", "--bands-axis 1"),
+        ('"a","b"\n"1",9,0\n"2",0,8\n"3",1,1\n', ""),
+        ("wavelength,p,q,r\n400,9,0,1\n500,0,8,1\n", "--bands-axis 0"),
+        (",p,q,r\n400,9,0,1\n500,0,8,1\n", "--bands-axis 0"),
+    ],
+)
+def test_a_tables_index_is_neither_band_nor_pixel(command, text, option):
+    Path("t.csv").write_text(text)
+    assert sorted(found(command, f"t.csv --count 2 {option}")["spectra"]) == [[0, 8], [9, 0]]
+
+
+def test_an_envi_library_is_never_turned(command):
+    rowcol.save("other.sli", RANDOM.random((20, 7)))
+    assert "the bands differ" in command("unmix scene.hdr other.sli", 1).stderr
+
+
+def test_lists_of_other_bands_are_dropped(command):
+    rowcol.save("one.hdr", RANDOM.random((4, 5, 1)), metadata={"wavelengths": [500]})
+    command("unmix one.hdr --shape 4x5 --count 2 -o result/")
+    assert [row[0] for row in table("result/endmembers.csv")] == ["band", "1", "2", "3", "4", "5"]
+
+
+@pytest.mark.parametrize("job", ["spectral-angle", "unmix"])
+def test_spectra_may_come_through_a_pipe(command, job):
+    text = "".join(f"name,{','.join(map(str, spectrum))}\n" for spectrum in SPECTRA[:3])
+    Path("file.csv").write_text(text)
+    os.mkfifo("pipe.csv")
+    threading.Thread(target=Path("pipe.csv").write_text, args=[text], daemon=True).start()
+    piped = command(f"{job} scene.hdr pipe.csv", timeout=60)
+    assert piped.stdout == command(f"{job} scene.hdr file.csv").stdout

@@ -169,3 +169,28 @@ def test_standard_input_can_serve_twice(command):
     assert command("matmul - -", input="1,2\n3,4\n").stdout == "7,10\n15,22\n"
     assert command("max - --shape 2x2 --dtype uint8", input="abcd").stdout == "100\n"
     assert "holds no numbers" in command("sum -", status=1, input="").stderr
+
+
+def test_standard_input_has_its_share_of_shape_and_dtype(command):
+    Path("b.bin").write_bytes(np.eye(2, 3, dtype=np.float32).tobytes())
+    Path("b.csv").write_text("1\n")
+    with open("b.bin", "rb") as raw:
+        both_raw = command("matmul - b.bin --op-b transpose --shape 2x3 --dtype float32", stdin=raw)
+    assert both_raw.stdout == "1,0\n0,1\n"
+    assert command("matmul - b.bin --shape 2x3 --dtype float32", input="5,6\n").stdout == "5,6,0\n"
+    assert command("matmul - b.csv --dtype float32", input="16777217\n").stdout == "16777216\n"
+
+
+@pytest.mark.parametrize("row", range(3))
+@pytest.mark.parametrize("label", ['pipe 5"', '"pipe, 5"""', '5" by 3"'])
+def test_an_inch_mark_opens_no_quotes(folder, row, label):
+    lines = [f"{label if i == row else 'rod'},{2 * i},{2 * i + 1}\n" for i in range(3)]
+    assert load_text(folder, "size,a,b\n" + "".join(lines))[0].tolist() == [[0, 1], [2, 3], [4, 5]]
+
+
+def test_the_command_checks_marks_and_lists_columns(command):
+    Path("t.csv").write_text("a,b\n1,2\n")
+    assert "--separator: use one of" in command("sum t.csv --separator x", 2).stderr
+    assert "--decimal: use" in command("sum t.csv --decimal x", 2).stderr
+    assert "column names: a, b" in command("info t.csv").stdout
+    assert '"column_names": ["a", "b"]' in command("info t.csv --json").stdout

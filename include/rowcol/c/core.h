@@ -55,7 +55,8 @@ enum { ROWCOL_HOST = -1, ROWCOL_DEFAULT_PLACE = -2 };
 
 enum { ROWCOL_MAX_RANK = 32, ROWCOL_ALL_AXES = -2147483647 };
 
-/* Edit a copy's data, shape and strides to slice or transpose it. */
+/* Make one with rowcol_wrap or rowcol_empty: in a zeroed struct, `place` says GPU 0. Edit a copy's data,
+ * shape and strides to slice or transpose it, and free only one of the two. */
 typedef struct rowcol_array {
   void* data;
   rowcol_dtype dtype;
@@ -100,7 +101,7 @@ typedef struct rowcol_copy_options {
 ROWCOL_API rowcol_status rowcol_copy(const rowcol_array* source, const rowcol_copy_options* options,
                                      rowcol_array* result);
 
-enum { ROWCOL_UNIFORM = 0, ROWCOL_NORMAL = 1 };
+enum { ROWCOL_DISTRIBUTION_UNIFORM = 0, ROWCOL_DISTRIBUTION_NORMAL = 1 };
 
 typedef struct rowcol_random_options {
   size_t struct_size;
@@ -109,7 +110,7 @@ typedef struct rowcol_random_options {
   uint64_t seed;
 } rowcol_random_options;
 #define ROWCOL_RANDOM_OPTIONS_INIT \
-  { sizeof(rowcol_random_options), ROWCOL_FLOAT64, ROWCOL_UNIFORM, 0 }
+  { sizeof(rowcol_random_options), ROWCOL_FLOAT64, ROWCOL_DISTRIBUTION_UNIFORM, 0 }
 
 ROWCOL_API rowcol_status rowcol_random(int rank, const int64_t* shape, const rowcol_random_options* options,
                                        rowcol_array* result);

@@ -33,7 +33,7 @@ typedef struct rowcol_metadata {
 #define ROWCOL_METADATA_INIT \
   { sizeof(rowcol_metadata), NULL, 0, NULL, NULL, 0, NULL, 0, NULL, NULL, 0, NULL, 0, NULL, NULL, NULL, 0 }
 
-/* One variable of a .mat file. */
+/* One variable of a .mat file. The library may add fields at the end. */
 typedef struct rowcol_variable {
   const char* name;
   rowcol_dtype dtype; /* ROWCOL_DEFAULT_DTYPE unless it is numeric or logical. */
@@ -71,9 +71,10 @@ typedef struct rowcol_save_options {
   void* note_context;
   const rowcol_metadata* metadata; /* What the format cannot hold is noted, and without `note` is an error. */
   const char* variable; /* For .mat: the one to add or replace. With null, the file holds only "data". */
+  void* stream;         /* Whose work on a GPU array is awaited. */
 } rowcol_save_options;
 #define ROWCOL_SAVE_OPTIONS_INIT \
-  { sizeof(rowcol_save_options), 0, NULL, NULL, NULL, NULL }
+  { sizeof(rowcol_save_options), 0, NULL, NULL, NULL, NULL, NULL }
 
 typedef struct rowcol_create_options {
   size_t struct_size;
@@ -85,6 +86,7 @@ typedef struct rowcol_create_options {
 #define ROWCOL_CREATE_OPTIONS_INIT \
   { sizeof(rowcol_create_options), NULL, NULL, NULL }
 
+/* The library may add fields at the end. */
 typedef struct rowcol_file_description {
   const char* format;
   rowcol_dtype dtype;
@@ -99,7 +101,7 @@ typedef struct rowcol_file_description {
   const char* const* column_names; /* One for each column of a table with such a heading, or null. */
 } rowcol_file_description;
 
-enum { ROWCOL_CSV = 0, ROWCOL_JSON = 1 };
+enum { ROWCOL_FORMAT_CSV = 0, ROWCOL_FORMAT_JSON = 1 };
 
 ROWCOL_API rowcol_status rowcol_load(const char* path, const rowcol_load_options* options,
                                      rowcol_array* result);
@@ -112,9 +114,10 @@ ROWCOL_API rowcol_status rowcol_save_sparse(const char* path, const rowcol_spars
 ROWCOL_API rowcol_status rowcol_check_save_path(const char* path, const rowcol_save_options* options);
 ROWCOL_API rowcol_status rowcol_create(const char* path, rowcol_dtype dtype, int rank, const int64_t* shape,
                                        const rowcol_create_options* options, rowcol_array* result);
-/* The library owns the description, which lasts until the thread asks again. */
 ROWCOL_API rowcol_status rowcol_file_info(const char* path, const rowcol_load_options* options,
                                           const rowcol_file_description** result);
+/* Also frees all that it points to. Null is allowed. */
+ROWCOL_API void rowcol_file_description_free(const rowcol_file_description* description);
 ROWCOL_API rowcol_status rowcol_print(FILE* stream, const rowcol_array* array, int format);
 
 #ifdef __cplusplus

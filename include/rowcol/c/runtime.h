@@ -15,7 +15,8 @@ typedef struct rowcol_device_info {
   const char* blas;
 } rowcol_device_info;
 
-/* Device `position`: the CPU, then each GPU; null after the last. It lasts until the thread asks again. */
+/* Device `position`: the CPU, then each GPU; null after the last. It lasts until the thread asks for
+ * that position again. */
 ROWCOL_API rowcol_status rowcol_device(int position, const rowcol_device_info** result);
 ROWCOL_API rowcol_status rowcol_thread_count(int* result);
 ROWCOL_API int rowcol_gpu_available(void);
@@ -41,7 +42,7 @@ typedef struct rowcol_call_report {
 /* Records this thread's calls until it is stopped or freed. */
 ROWCOL_API rowcol_status rowcol_profile_start(rowcol_profile** result);
 ROWCOL_API void rowcol_profile_stop(rowcol_profile* profile);
-/* Null after the last. It lasts until the profile is read again or records another call. */
+/* Null after the last. It lasts as long as the profile. */
 ROWCOL_API const rowcol_call_report* rowcol_profile_call(rowcol_profile* profile, int64_t position);
 ROWCOL_API void rowcol_profile_free(rowcol_profile* profile);
 

@@ -41,16 +41,19 @@ ROWCOL_API rowcol_status rowcol_sparse_with_values(const rowcol_sparse* matrix, 
                                                    rowcol_sparse** result);
 
 typedef struct rowcol_sparse_description {
+  size_t struct_size;
   int64_t shape[2];
   int64_t nnz;
   int64_t nbytes;
   rowcol_dtype dtype;
   rowcol_place place;
 } rowcol_sparse_description;
+#define ROWCOL_SPARSE_DESCRIPTION_INIT \
+  { sizeof(rowcol_sparse_description), {0, 0}, 0, 0, ROWCOL_DEFAULT_DTYPE, ROWCOL_HOST }
 
-/* The library owns the description, which lasts until the thread asks again. */
+/* Fills a description that was started from its _INIT macro. */
 ROWCOL_API rowcol_status rowcol_sparse_describe(const rowcol_sparse* matrix,
-                                                const rowcol_sparse_description** result);
+                                                rowcol_sparse_description* result);
 
 typedef struct rowcol_to_csr_options {
   size_t struct_size;

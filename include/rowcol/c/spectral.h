@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-typedef void (*rowcol_progress)(void* context, int64_t done, int64_t total);
+/* Anything but 0 ends the call with ROWCOL_ERROR_RUNTIME. */
+typedef int (*rowcol_progress)(void* context, int64_t done, int64_t total);
 
 enum { ROWCOL_METHOD_SGA = 0, ROWCOL_METHOD_NFINDR = 1, ROWCOL_METHOD_ATGP = 2, ROWCOL_METHOD_VCA = 3 };
 

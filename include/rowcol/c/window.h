@@ -84,7 +84,7 @@ typedef struct rowcol_pool_options {
         NULL, NULL, NULL, NULL                                                                            \
   }
 
-ROWCOL_API rowcol_status rowcol_pool(const rowcol_array* a, int64_t rows, int64_t columns,
+ROWCOL_API rowcol_status rowcol_pool(const rowcol_array* a, int64_t size_rows, int64_t size_columns,
                                      const rowcol_pool_options* options, rowcol_array* result);
 
 #ifdef __cplusplus

@@ -1,3 +1,4 @@
+#include "core/batches.hpp"
 #include "core/options.hpp"
 #include "ops/copy/problem.hpp"
 #include "ops/tiles/job.hpp"
@@ -46,7 +47,7 @@ Array transpose(const View& a, const TransposeOptions& options) {
       fail(ErrorKind::value, "it needs two axes or more, and the array has {} ({})", a.rank(),
            to_string(a.shape));
     }
-    const View swapped = a.swap_axes(a.rank() - 2, a.rank() - 1);
+    const View swapped = transposed(a);
     const double bytes = 2 * static_cast<double>(bytes_in(a));
     call.choose_device({.bytes = bytes, .loop_seconds = 0.45 * nanosecond * bytes});
     call.allow_tiles();

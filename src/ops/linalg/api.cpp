@@ -1,5 +1,6 @@
 // The calls that start from an LU factorisation.
 
+#include "core/batches.hpp"
 #include "core/options.hpp"
 #include "ops/linalg/line_steps.hpp"
 #include "ops/linalg/lines.hpp"
@@ -201,7 +202,7 @@ Array solve_systems(const View& a, const View* pivots, const View& b, const Solv
   } else if (x.size() > 0) {
     const Spread spread(shape.batch, system.batch);
     problem.values = x.data;
-    const View turned = a.swap_axes(a.rank() - 2, a.rank() - 1);
+    const View turned = transposed(a);
     problem.is_column_major =
         pivots != nullptr && !problem.is_small(largest_in_lanes) && is_row_major(turned);
     problem.a = spread.stack(call, problem.is_column_major ? turned : a, problem.dtype);

@@ -46,7 +46,7 @@ struct Determinant {
   T mantissa = from_real<T>(1);
   int exponent = 0;
 
-  /// Call `normalize` at least once in 32 times.
+  /// Call `normalize` at least once in four times, since a subnormal's mantissa is small.
   ROWCOL_SHARED void multiply(const Scaled<T>& factor) {
     mantissa = times(mantissa, factor.mantissa);
     exponent += factor.exponent;

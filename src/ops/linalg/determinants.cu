@@ -37,15 +37,16 @@ __global__ void __launch_bounds__(Tile<T, N>::threads)
   Determinant<T> product;
   product.exponent = -scale_rows<T, N>(matrix.a);
 
-  QuickPivoting<T, N> pivoting(tile);
+  QuickPivoting<T, N, true> pivoting(tile);
   uint32_t used_rows = 0;
   uint32_t inversions = 0;  // Its bits have the parity of the rows' permutation.
-  for_each_step<N>(tile.n, [&](int /*k*/, auto width) {
+  for_each_step<N>(tile.n, [&](int k, auto width) {
     const int row = pivoting.take_row(matrix.a);
     inversions ^= used_rows >> static_cast<uint8_t>(row);
     used_rows |= 1U << static_cast<uint8_t>(row);
     const Divisor<T> pivot(matrix.element(row, 0));
     product.multiply(pivot.parts());
+    if (N > 4 && k % 4 == 3) product.normalize();
     // What this does to the used rows does not matter.
     T multipliers[rows];
     ROWCOL_UNROLL

@@ -53,8 +53,8 @@ class Divisor {
 
   __device__ T times_conjugate(T a) const {
     const T b = parts_.mantissa;
-    return {rounded_product(a.re, b.re) + rounded_product(a.im, b.im),
-            rounded_product(a.im, b.re) - rounded_product(a.re, b.im)};
+    return {unfused_product(a.re, b.re) + unfused_product(a.im, b.im),
+            unfused_product(a.im, b.re) - unfused_product(a.re, b.im)};
   }
 
   Scaled<T> parts_;

@@ -32,8 +32,7 @@ class Eigenproblem {
         place_(place),
         matrices_(
             new_matrices(call, place, floating_type(a.dtype), count_of(shape.batch), shape.n, shape.n)) {
-    if (call.gpu() != nullptr && call.gpu()->is_capturing())
-      fail(ErrorKind::value, "eigenvalues wait for the GPU, which a CUDA graph cannot");
+    call.reject_capture("finding eigenvalues");
     call.copy(a, matrices());
   }
 

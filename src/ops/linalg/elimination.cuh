@@ -72,9 +72,9 @@ __device__ __forceinline__ void for_each_step(int n, const Step& step) {
 }
 
 /// Pivoting by one maximum over keys that hold a row's leading bits and its number. So it may take an entry
-/// that is smaller than the largest by up to a part in 2^15, which does no harm where pivots are not a
-/// result.
-template <class T, int N>
+/// that is smaller than the largest by up to a part in 2^14, which does no harm where pivots are not a
+/// result. The smallest subnormals tie, and unless it `AvoidsZero`, they tie with zero too.
+template <class T, int N, bool AvoidsZero = false>
 class QuickPivoting {
  public:
   static constexpr int rows = Tile<T, N>::rows;
@@ -101,13 +101,14 @@ class QuickPivoting {
  private:
   static __device__ uint32_t leading_bits(T value) {
     if constexpr (is_complex_v<T>) {
-      return QuickPivoting<RealOf<T>, N>::leading_bits(weight(value));
+      return QuickPivoting<RealOf<T>, N, AvoidsZero>::leading_bits(weight(value));
     } else {
-      return static_cast<uint32_t>(bits_as<BitsOf<T>>(value) >> (8 * sizeof(T) - 32));
+      return static_cast<uint32_t>(bits_as<BitsOf<T>>(value) >> (8 * sizeof(T) - 32)) |
+             (AvoidsZero && value != 0 ? N : 0);
     }
   }
 
-  template <class, int>
+  template <class, int, bool>
   friend class QuickPivoting;
 
   const Tile<T, N>& tile_;

@@ -67,6 +67,7 @@ std::optional<int64_t> first_nonzero(Call& call, const int* infos, int64_t count
 
 Factored factor_batch(Call& call, const Matrices& a) {
   const Cublas cublas(*call.gpu(), 4 << 20);
+  if (cublas.lacks_workspace()) call.note_replanning();
   void** const addresses = list_addresses(call, a, a.count);
   int* const pivots = temporary<int>(call, a.count * a.rows);
   int* const infos = temporary<int>(call, a.count);
@@ -120,6 +121,7 @@ class Nvidia final : public Vendor {
   const char* substitute(Call& call, const Matrices& factors, bool are_transposed,
                          const Matrices& x) const override {
     const Cublas cublas(*call.gpu(), 32 << 20);
+    if (cublas.lacks_workspace()) call.note_replanning();
     const auto& solvers = cublas_solvers(x.dtype);
     const void* const one = address_of_one(x.dtype);
     const cublasOperation_t op = are_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;

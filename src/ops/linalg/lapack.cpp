@@ -6,7 +6,7 @@
 #include "core/threads.hpp"
 #include "ops/linalg/arithmetic.hpp"
 #include "ops/linalg/vendor.hpp"
-#include "ops/matmul/openblas.hpp"
+#include "ops/openblas.hpp"
 #include "ops/scratch.hpp"
 
 namespace rowcol::linalg {

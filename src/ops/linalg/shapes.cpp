@@ -4,15 +4,6 @@
 #include "core/portable.hpp"
 
 namespace rowcol::linalg {
-namespace {
-
-/// The size that `own` has on one of `batch`'s axes.
-int64_t size_on(const Dims& own, const Dims& batch, int axis) {
-  axis -= batch.size() - own.size();
-  return axis < 0 ? 1 : own[axis];
-}
-
-}  // namespace
 
 Dims with_inner_axes(const Dims& batch, const Dims& inner) {
   Dims shape = batch;
@@ -65,13 +56,9 @@ SystemShape::SystemShape(const MatrixShape& a, const View& b) {
                ? "rows differ (a batch of vectors needs a last axis of size 1)"
                : "rows differ");
   }
-  batch = a.batch.size() > b_batch.size() ? a.batch : b_batch;
-  for (int axis = 0; axis < batch.size(); ++axis) {
-    const int64_t of_a = size_on(a.batch, batch, axis);
-    const int64_t of_b = size_on(b_batch, batch, axis);
-    if (of_a != of_b && of_a != 1 && of_b != 1) reject("batch sizes differ");
-    batch[axis] = of_a == 1 ? of_b : of_a;
-  }
+  const std::optional<Dims> joint = joint_batch(a.batch, b_batch);
+  if (!joint) reject("batch sizes differ");
+  batch = joint.value_or(Dims());
   result = with_inner_axes(batch, is_vector ? Dims{a.n} : Dims{a.n, width});
 }
 
@@ -83,18 +70,6 @@ int64_t repeats_in(const Dims& own, const Dims& batch) {
   int64_t count = 1;
   for (; axis >= 0 && size_on(own, batch, axis) == batch[axis]; --axis) count *= batch[axis];
   return count == count_of(own) ? repeats : 0;
-}
-
-View broadcast(const View& view, const Dims& own, const Dims& batch) {
-  View result(view.data, view.dtype, batch, {}, view.place);
-  for (int axis = 0; axis < batch.size(); ++axis)
-    result.strides.push_back(size_on(own, batch, axis) == 1 ? 0
-                                                            : view.strides[axis - batch.size() + own.size()]);
-  for (int axis = own.size(); axis < view.rank(); ++axis) {
-    result.shape.push_back(view.shape[axis]);
-    result.strides.push_back(view.strides[axis]);
-  }
-  return result;
 }
 
 }  // namespace rowcol::linalg

@@ -4,11 +4,11 @@
 
 #include <string>
 
+#include "core/batches.hpp"
+#include "core/types.hpp"
 #include "rowcol/view.hpp"
 
 namespace rowcol::linalg {
-
-inline DType floating_type(DType dtype) { return is_integer(dtype) ? DType::float64 : dtype; }
 
 /// The axes before the matrices, then `inner`.
 Dims with_inner_axes(const Dims& batch, const Dims& inner);
@@ -40,8 +40,5 @@ struct SystemShape {
 /// How many results in a row each matrix of `own` serves in the broadcast `batch`, if it can do so as a
 /// `Stack`. Otherwise 0.
 std::int64_t repeats_in(const Dims& own, const Dims& batch);
-
-/// `view`, whose batch is `own`, with all the axes of `batch`.
-View broadcast(const View& view, const Dims& own, const Dims& batch);
 
 }  // namespace rowcol::linalg

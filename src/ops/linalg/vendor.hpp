@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "core/real_type.hpp"
+#include "core/types.hpp"
 #include "ops/call.hpp"
 
 namespace rowcol::linalg {

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "core/threads.hpp"
 #include "ops/matmul/blas_parts.hpp"
-#include "ops/matmul/openblas.hpp"
+#include "ops/openblas.hpp"
 
 namespace rowcol {
 namespace {

@@ -7,12 +7,11 @@
 #include <string>
 
 #include "core/loops.hpp"
+#include "core/types.hpp"
 #include "gpu/gpu.hpp"
 #include "rowcol/matmul.hpp"
 
 namespace rowcol {
-
-inline bool is_double(DType dtype) { return dtype == DType::float64 || dtype == DType::complex128; }
 
 struct GemmOperand {
   const void* data;
@@ -41,7 +40,7 @@ std::optional<GemmOperand> as_operand(const View& view, bool conjugate);
 Gemm describe_gemm(const View& a, const GemmOperand& a_operand, const View& b, const GemmOperand& b_operand,
                    const MutableView& c, std::complex<double> alpha, std::complex<double> beta);
 
-/// By the vendor's library. Both return the algorithm's name.
+/// By the vendor's library. Returns the algorithm's name.
 const char* gemm_on_cpu(const Gemm& gemm);
 /// False if cuBLAS had to do without its workspace, for lack of memory.
 bool gemm_on_gpu(gpu::Queue& queue, const Gemm& gemm);

@@ -1,5 +1,6 @@
 #include "ops/matmul/run.hpp"
 
+#include "core/batches.hpp"
 #include "ops/matmul/gemm.hpp"
 
 namespace rowcol {
@@ -20,8 +21,6 @@ GemmOperand prepare(Call& call, Side& side, DType dtype) {
   return {side.view.data, Op::none, side.view.shape[side.view.rank() - 1]};
 }
 
-View swapped(const View& view) { return view.swap_axes(view.rank() - 2, view.rank() - 1); }
-
 Gemm prepare_gemm(Call& call, const ProductShape& shape, const View& a, const View& b, MutableView c,
                   const MatmulOptions& options) {
   const int rows = c.rank() - 2;
@@ -33,8 +32,8 @@ Gemm prepare_gemm(Call& call, const ProductShape& shape, const View& a, const Vi
   if (const auto layout = as_operand(c, false); layout && layout->op != Op::none) {
     c = c.swap_axes(rows, rows + 1);
     std::swap(x, y);
-    x.view = swapped(x.view);
-    y.view = swapped(y.view);
+    x.view = transposed(x.view);
+    y.view = transposed(y.view);
   }
   const GemmOperand x_operand = prepare(call, x, c.dtype);
   const GemmOperand y_operand = prepare(call, y, c.dtype);

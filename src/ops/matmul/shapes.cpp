@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/batches.hpp"
 #include "core/error.hpp"
 
 namespace rowcol {
@@ -17,15 +18,9 @@ void insert_axis(AnyView& view, int position) {
   }
 }
 
-View applied(Op op, const View& view) {
-  return op == Op::none || view.rank() < 2 ? view : view.swap_axes(view.rank() - 2, view.rank() - 1);
-}
+View applied(Op op, const View& view) { return op == Op::none || view.rank() < 2 ? view : transposed(view); }
 
-/// The size of a batch axis, counted from the matrices outwards.
-int64_t batch_size(const View& operand, int distance) {
-  const int axis = operand.rank() - 2 - distance;
-  return axis < 0 ? 1 : operand.shape[axis];
-}
+Dims batch_of(const View& operand) { return {operand.shape.begin(), operand.shape.end() - 2}; }
 
 }  // namespace
 
@@ -40,12 +35,9 @@ ProductShape::ProductShape(const View& a, Op op_a, const View& b, Op op_b)
   const View y = right(b);
   inner_size_ = x.shape[x.rank() - 1];
   if (inner_size_ != y.shape[y.rank() - 2]) reject("inner sizes differ");
-  for (int distance = std::max(x.rank(), y.rank()) - 2; distance > 0; --distance) {
-    const int64_t of_a = batch_size(x, distance);
-    const int64_t of_b = batch_size(y, distance);
-    if (of_a != of_b && of_a != 1 && of_b != 1) reject("batch sizes differ");
-    batch_.push_back(of_a == 1 ? of_b : of_a);
-  }
+  const std::optional<Dims> joint = joint_batch(batch_of(x), batch_of(y));
+  if (!joint) reject("batch sizes differ");
+  batch_ = joint.value_or(Dims());
   result_ = batch_;
   if (!a_is_vector_) result_.push_back(x.shape[x.rank() - 2]);
   if (!b_is_vector_) result_.push_back(y.shape[y.rank() - 1]);
@@ -71,13 +63,7 @@ MutableView ProductShape::matrices(const MutableView& result) const {
 }
 
 View ProductShape::broadcast(const View& operand) const {
-  View view = operand;
-  while (view.rank() < batch_.size() + 2) insert_axis(view, 0);
-  for (int axis = 0; axis < batch_.size(); ++axis) {
-    if (view.shape[axis] == 1) view.strides[axis] = 0;
-    view.shape[axis] = batch_[axis];
-  }
-  return view;
+  return rowcol::broadcast(operand, batch_of(operand), batch_);
 }
 
 }  // namespace rowcol

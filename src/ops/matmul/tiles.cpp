@@ -3,6 +3,7 @@
 
 #include "ops/matmul/tiles.hpp"
 
+#include "core/batches.hpp"
 #include "ops/tiles/job.hpp"
 
 namespace rowcol {
@@ -44,7 +45,7 @@ void multiply_in_tiles(Call& call, const ProductShape& shape, const View& a, con
   };
   const auto compute = [&](const Tile& tile) {
     const auto as_given = [](const View& operand, Op op) {
-      return op == Op::none ? operand : operand.swap_axes(operand.rank() - 2, operand.rank() - 1);
+      return op == Op::none ? operand : transposed(operand);
     };
     MatmulOptions own = tile.options(options, tile.outputs[0]);
     if (tile.box.back().first > 0) own.beta = 1;

@@ -1,4 +1,5 @@
 #include "core/options.hpp"
+#include "core/types.hpp"
 #include "ops/reduce/run.hpp"
 #include "rowcol/reduce.hpp"
 
@@ -27,12 +28,6 @@ void reduce(Call& call, const View& a, const ReduceRequest& request) {
   run_reduction(call, a, request);
 }
 
-DType sum_type(DType input, Reduction reduction) {
-  if (!is_integer(input)) return input;
-  if (reduction == Reduction::mean) return DType::float64;
-  return is_signed_integer(input) ? DType::int64 : DType::uint64;
-}
-
 Array add_up(const char* name, Reduction reduction, const View& a, const SumOptions& given) {
   return naming_errors(name, [&] {
     const SumOptions options = with_defaults(given);
@@ -42,7 +37,8 @@ Array add_up(const char* name, Reduction reduction, const View& a, const SumOpti
     call.choose_device();
     if (a.size() > 0) call.allow_tiles();
     const MutableView result =
-        call.result({reduced_shape(a, axis), sum_type(a.dtype, reduction), options.out});
+        call.result({reduced_shape(a, axis),
+                     reduction == Reduction::mean ? floating_type(a.dtype) : sum_type(a.dtype), options.out});
     if (a.size() > 0) {
       reduce(call, a, {reduction, axis, false, options.accuracy, result});
     } else if (result.size() > 0) {

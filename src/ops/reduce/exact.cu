@@ -76,7 +76,7 @@ void sum_exactly_on_gpu(Queue& queue, const ReduceProblem& problem) {
                                int64_t{4} * queue.facts().multiprocessors);
   const int64_t warps = blocks * threads / warp_size;
   visit_exact_sum(problem, doubtful, [&]<class T>(const FloatSum<T, true>& reducer) {
-    launch_reduction(queue, problem, reducer, {});
+    launch_reduction(queue, problem, reducer);
     if (problem.partials != nullptr) return;
     const bool may_share = exact_shares(1, geometry.terms(), warps) > 1;
     auto* partials =

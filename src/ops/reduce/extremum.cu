@@ -2,11 +2,10 @@
 
 namespace rowcol {
 
-const char* extremum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning) {
+const char* extremum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem) {
   const char* algorithm = nullptr;
-  visit_extremum(problem, [&](const auto& reducer) {
-    algorithm = gpu::launch_reduction(queue, problem, reducer, tuning);
-  });
+  visit_extremum(problem,
+                 [&](const auto& reducer) { algorithm = gpu::launch_reduction(queue, problem, reducer); });
   return algorithm;
 }
 

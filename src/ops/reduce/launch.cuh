@@ -15,8 +15,7 @@ auto kernel_for(ReduceKernel kind) {
 }
 
 template <class Reducer>
-const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const Reducer& reducer,
-                             const ReduceTuning& tuning) {
+const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const Reducer& reducer) {
   using Partial = typename Reducer::Partial;
   const auto* input = static_cast<const typename Reducer::Element*>(problem.input);
   const Geometry& geometry = problem.geometry;
@@ -25,7 +24,7 @@ const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const R
   };
   const ReducePlan plan = plan_reduction({geometry, sizeof(*input), sizeof(typename Reducer::Local),
                                           misalignment(input, vector_bytes), residents},
-                                         queue.facts(), tuning);
+                                         queue.facts());
   const auto new_partials = [&](int64_t count) {
     return static_cast<Partial*>(queue.scratch(count * int64_t{sizeof(Partial)}));
   };

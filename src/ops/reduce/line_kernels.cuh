@@ -95,7 +95,7 @@ __device__ __forceinline__ auto reduce_staged_line(const Reducer& reducer, const
   return local;
 }
 
-/// Stages many short, gapless lines in shared memory with wide loads,  whatever their length.
+/// Stages many short, gapless lines in shared memory with wide loads, whatever their length.
 template <class Reducer>
 __global__ void __launch_bounds__(reduce_threads, blocks_with_one_accumulator)
     reduce_short_lines(ReducePlan plan, Destination<Reducer> destination) {

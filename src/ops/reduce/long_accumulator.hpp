@@ -6,6 +6,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/numbers.hpp"
 #include "core/portable.hpp"
 
 namespace rowcol {
@@ -46,7 +47,7 @@ ROWCOL_SHARED Real rounded_quotient(__uint128_t top, bool has_tail, int exponent
 template <class Real>
 struct LongAccumulator {
   using Limits = std::numeric_limits<Real>;
-  using Bits = std::conditional_t<sizeof(Real) == 4, uint32_t, uint64_t>;
+  using Bits = BitsOf<Real>;
   static constexpr int unit_exponent = Limits::min_exponent - Limits::digits;
   static constexpr int limb_count = (Limits::max_exponent - unit_exponent + 64) / 32 + 2;
   static constexpr int64_t limb_mask = 0xffffffff;

@@ -20,12 +20,19 @@ int lanes_log2_for(int64_t wanted) {
   return log2_above(wanted > 2 * warp_size ? reduce_threads : least<int64_t>(wanted, warp_size));
 }
 
+constexpr int64_t plenty_block_bytes = 512 << 10;  ///< What a block should read, if the work is plenty.
+constexpr int64_t short_line_bytes = 1408;  ///< Gapless lines up to this long are staged in shared memory.
+constexpr int64_t stage_bytes = 32 << 10;
+constexpr int64_t staged_lane_bytes = 176;  ///< The most that a thread takes of a staged line.
+constexpr int64_t lane_bytes = 512;         ///< What a thread should take of any other line.
+constexpr int64_t column_tile_bytes = 512;
+constexpr int64_t most_few_terms = 20;
+
 class Planner {
  public:
-  Planner(const ReduceShape& shape, const gpu::Facts& facts, const ReduceTuning& tuning)
+  Planner(const ReduceShape& shape, const gpu::Facts& facts)
       : shape_(shape),
         geometry_(shape.geometry),
-        tuning_(tuning),
         element_(shape.element_bytes),
         length_(geometry_.reduced.size),
         multiprocessors_(facts.multiprocessors),
@@ -39,11 +46,11 @@ class Planner {
     if (geometry_.runs_across_lines()) {
       const bool many_small_slabs = geometry_.outer.size > enough_blocks_ && slab_bytes < 4096;
       const bool wide = geometry_.lines() >= reduce_threads;
-      return (length_ <= tuning_.few_terms && wide) || many_small_slabs ? few_terms() : columns();
+      return (length_ <= most_few_terms && wide) || many_small_slabs ? few_terms() : columns();
     }
     const bool gapless =
         geometry_.reduced.stride == 1 && geometry_.inner.stride == length_ && geometry_.outer.size == 1;
-    return gapless && length_ * element_ <= tuning_.short_line_bytes ? short_lines() : lines();
+    return gapless && length_ * element_ <= short_line_bytes ? short_lines() : lines();
   }
 
  private:
@@ -52,7 +59,7 @@ class Planner {
     const int64_t tile_bytes = length_ * bytes_per_position;
     if (tile_bytes < 2 * smallest_block_bytes) return;
     const int64_t wave = multiprocessors_ * shape_.resident_blocks(plan_.kernel, plan_.grid);
-    const int64_t waves = ceil_div(tiles * tile_bytes, wave * tuning_.block_bytes);
+    const int64_t waves = ceil_div(tiles * tile_bytes, wave * plenty_block_bytes);
     const int64_t shares = std::clamp<int64_t>(waves * wave / tiles, 1, tile_bytes / smallest_block_bytes);
     plan_.share_length = round_up(ceil_div(length_, shares), multiple);
     plan_.shares = ceil_div(length_, plan_.share_length);
@@ -64,7 +71,7 @@ class Planner {
     const int64_t to_fill =
         least(enough_blocks_ * reduce_threads / geometry_.lines(), line_bytes / vector_bytes);
     const int64_t to_coalesce = least<int64_t>(8, line_bytes / 32);
-    plan_.lanes_log2 = lanes_log2_for(std::max({line_bytes / tuning_.lane_bytes, to_fill, to_coalesce}));
+    plan_.lanes_log2 = lanes_log2_for(std::max({line_bytes / lane_bytes, to_fill, to_coalesce}));
     const int lines_per_block = reduce_threads >> plan_.lanes_log2;
     plan_.grid.shared_bytes = static_cast<int>(reduce_threads / warp_size * shape_.local_bytes);
     if (lines_per_block == 1)
@@ -76,7 +83,7 @@ class Planner {
   ReducePlan short_lines() {
     plan_.kernel = ReduceKernel::short_lines;
     const int64_t line_bytes = length_ * element_;
-    plan_.lanes_log2 = log2_above(least<int64_t>(warp_size, ceil_div(line_bytes, tuning_.staged_lane_bytes)));
+    plan_.lanes_log2 = log2_above(least<int64_t>(warp_size, ceil_div(line_bytes, staged_lane_bytes)));
     const int64_t groups = reduce_threads >> plan_.lanes_log2;
 
     if (line_bytes % vector_bytes == 0 && shape_.misalignment == 0)
@@ -88,8 +95,7 @@ class Planner {
       plan_.lines_per_padding_log2 = log2_above(period / plan_.line_vectors);
     }
     const int64_t pitch = line_bytes + (plan_.padding >> plan_.lines_per_padding_log2);
-    int64_t turns =
-        least(tuning_.stage_bytes / (groups * pitch), geometry_.lines() / (groups * enough_blocks_));
+    int64_t turns = least(stage_bytes / (groups * pitch), geometry_.lines() / (groups * enough_blocks_));
     if (turns > staged_lines_at_once) turns -= turns % staged_lines_at_once;
     plan_.tile_lines = static_cast<int>(groups * greatest<int64_t>(1, turns));
     plan_.grid.blocks = ceil_div(geometry_.lines(), plan_.tile_lines);
@@ -112,7 +118,7 @@ class Planner {
     const int64_t slots = reduce_threads * (vectors ? vector : scalar_slots);
     // Short columns get wide tiles, so that a thread has several rows to add.
     const int64_t usual =
-        greatest(tuning_.column_tile_bytes / element_, slots / power_of_two_above(ceil_div(length_, 64)));
+        greatest(column_tile_bytes / element_, slots / power_of_two_above(ceil_div(length_, 64)));
     const int64_t rows_multiple = vectors ? row_multiple : 1;
     const int64_t whole_rows = slots / (width * rows_multiple) * rows_multiple;
     const bool fills_window = width <= 2 * usual && 8 * whole_rows * width >= 7 * slots;
@@ -139,7 +145,6 @@ class Planner {
 
   const ReduceShape& shape_;
   const Geometry& geometry_;
-  const ReduceTuning& tuning_;
   int64_t element_;
   int64_t length_;
   int64_t multiprocessors_;
@@ -149,8 +154,8 @@ class Planner {
 
 }  // namespace
 
-ReducePlan plan_reduction(const ReduceShape& shape, const gpu::Facts& facts, const ReduceTuning& tuning) {
-  return Planner(shape, facts, tuning).plan();
+ReducePlan plan_reduction(const ReduceShape& shape, const gpu::Facts& facts) {
+  return Planner(shape, facts).plan();
 }
 
 MergePlan plan_merge(int64_t count, int64_t outputs, int64_t partial_bytes, const gpu::Facts& facts) {

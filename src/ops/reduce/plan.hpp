@@ -20,16 +20,6 @@ ROWCOL_SHARED constexpr int vector_slots(int64_t element_bytes) {
   return static_cast<int>(least<int64_t>(8, gpu::vector_bytes / element_bytes));
 }
 
-struct ReduceTuning {
-  int64_t block_bytes = 512 << 10;  ///< What a block should read, if the work is plenty.
-  int64_t short_line_bytes = 1408;  ///< Gapless lines up to this long are staged in shared memory.
-  int64_t stage_bytes = 32 << 10;
-  int64_t staged_lane_bytes = 176;  ///< The most that a thread takes of a staged line.
-  int64_t lane_bytes = 512;         ///< What a thread should take of any other line.
-  int64_t column_tile_bytes = 512;
-  int64_t few_terms = 20;
-};
-
 enum class ReduceKernel { lines, short_lines, columns, vector_columns, few_terms };
 
 struct ReducePlan {
@@ -61,7 +51,7 @@ struct ReduceShape {
   int (*resident_blocks)(ReduceKernel, gpu::Grid);  ///< On one multiprocessor.
 };
 
-ReducePlan plan_reduction(const ReduceShape& shape, const gpu::Facts& facts, const ReduceTuning& tuning = {});
+ReducePlan plan_reduction(const ReduceShape& shape, const gpu::Facts& facts);
 
 /// One launch that merges `count` partials, of which number i belongs to output i modulo `outputs`.
 struct MergePlan {
@@ -77,8 +67,8 @@ MergePlan plan_merge(int64_t count, int64_t outputs, int64_t partial_bytes, cons
 const char* name_of(ReduceKernel kernel);
 
 /// Both return the algorithm's name.
-const char* sum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning = {});
-const char* extremum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning = {});
+const char* sum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
+const char* extremum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
 
 void sum_exactly_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
 

@@ -11,6 +11,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/numbers.hpp"
 #include "core/portable.hpp"
 
 namespace rowcol {
@@ -40,7 +41,7 @@ template <class T>
 requires std::is_floating_point_v<T>
 struct Ranking<T> {
   using Key = T;
-  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  using Bits = BitsOf<T>;
   static constexpr Key lowest = -std::numeric_limits<T>::infinity();
   static constexpr Bits sign = Bits{1} << (8 * sizeof(T) - 1);
   Bits drop;

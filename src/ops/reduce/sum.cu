@@ -2,10 +2,10 @@
 
 namespace rowcol {
 
-const char* sum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem, const ReduceTuning& tuning) {
+const char* sum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem) {
   const char* algorithm = nullptr;
   visit_sum(problem,
-            [&](const auto& reducer) { algorithm = gpu::launch_reduction(queue, problem, reducer, tuning); });
+            [&](const auto& reducer) { algorithm = gpu::launch_reduction(queue, problem, reducer); });
   return algorithm;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <type_traits>
 
+#include "core/atomics.hpp"
 #include "ops/reduce/long_accumulator.hpp"
 #include "ops/reduce/problem.hpp"
 #include "ops/reduce/totals.hpp"
@@ -16,13 +17,7 @@ struct Doubtful {
   uint64_t* count = nullptr;
   int64_t* positions = nullptr;
 
-  ROWCOL_SHARED void add(int64_t position) const {
-#ifdef __CUDA_ARCH__
-    positions[atomicAdd(reinterpret_cast<unsigned long long*>(count), 1)] = position;
-#else
-    positions[__atomic_fetch_add(count, 1, __ATOMIC_RELAXED)] = position;
-#endif
-  }
+  ROWCOL_SHARED void add(int64_t position) const { positions[take_number(count)] = position; }
 };
 
 template <class T, bool Exact>

@@ -2,6 +2,7 @@
 
 // A product as every kernel sees it, and its arithmetic.
 
+#include "core/numbers.hpp"
 #include "ops/sparse/pattern.hpp"
 
 namespace rowcol::sparse {
@@ -24,17 +25,6 @@ ROWCOL_SHARED X plus_product(X sum, A a, X x) {
     return {sum.re + a * x.re, sum.im + a * x.im};
   } else {
     return sum + a * x;
-  }
-}
-
-template <class A, class X>
-ROWCOL_SHARED X times(A a, X x) {
-  if constexpr (is_complex_v<A>) {
-    return {a.re * x.re - a.im * x.im, a.re * x.im + a.im * x.re};
-  } else if constexpr (is_complex_v<X>) {
-    return {a * x.re, a * x.im};
-  } else {
-    return a * x;
   }
 }
 

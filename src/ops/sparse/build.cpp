@@ -87,7 +87,7 @@ Compressed assemble(Call& call, const Dims& shape, Pairs pairs, int64_t count, c
   const Pattern pattern = result.pattern.view();
   MergeEntries merge{.sorted = sorted, .origins = pairs.values, .indices = pattern.indices};
   if (values != nullptr) {
-    merge.dtype = stored_type(values->dtype);
+    merge.dtype = floating_type(values->dtype);
     const bool is_ready = values->dtype == merge.dtype && is_row_major(*values);
     merge.given_values = is_ready ? call.readable(*values).data : call.packed(*values, merge.dtype).data;
     result.values = new_entry_array(call, pattern.entries, merge.dtype);
@@ -146,7 +146,7 @@ Compressed compress_csr(Call& call, const Dims& shape, const View& indptr, const
   }
   if (download(call, reading.first_unordered) != nothing_found)
     return reassemble(call, pattern, false, &values);
-  result.values = new_entry_array(call, pattern.entries, stored_type(values.dtype));
+  result.values = new_entry_array(call, pattern.entries, floating_type(values.dtype));
   call.copy(values, result.values.slice(0, 0, pattern.entries));
   return result;
 }

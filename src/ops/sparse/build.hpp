@@ -2,6 +2,7 @@
 
 // Checks, sorts and merges entries into compressed rows on a call's device.
 
+#include "core/types.hpp"
 #include "ops/call.hpp"
 #include "ops/sparse/pattern.hpp"
 
@@ -31,8 +32,6 @@ struct Compressed {
 inline Array new_entry_array(Call& call, int64_t entries, DType dtype) {
   return call.lasting({padded(entries)}, dtype);
 }
-
-inline DType stored_type(DType given) { return is_integer(given) ? DType::float64 : given; }
 
 Compressed compress_csr(Call& call, const Dims& shape, const View& indptr, const View& indices,
                         const View& values);

@@ -18,13 +18,12 @@ bool is_worth_padding(const Pattern& pattern, int64_t diagonals) {
 }
 
 std::optional<Diagonals> find_diagonals(Call& call, const Pattern& pattern, int64_t longest_row) {
+  if (pattern.columns > std::numeric_limits<int>::max() - Diagonals::slice_rows - pattern.rows)
+    return std::nullopt;
   const int64_t possible = pattern.rows + pattern.columns;
-  const bool fits =
-      possible + Diagonals::slice_rows <= std::numeric_limits<int>::max() && possible <= 16 * pattern.entries;
-  if (!fits || !is_worth_padding(pattern, longest_row)) return std::nullopt;
-  auto* const is_used = static_cast<uint8_t*>(const_cast<void*>(call.zeros({possible}, DType::uint8).data));
-  auto* const list = temporary<FoundDiagonals>(call, 1);
-  call.fill(bytes_at(call, list, sizeof(FoundDiagonals)), 0);
+  if (possible > 16 * pattern.entries || !is_worth_padding(pattern, longest_row)) return std::nullopt;
+  auto* const is_used = zeroed<uint8_t>(call, possible);
+  auto* const list = zeroed<FoundDiagonals>(call, 1);
   for_each_entry(call, pattern, MarkDiagonals{pattern, is_used});
   for_each(call, possible, ListDiagonals{is_used, pattern.rows, list});
   FoundDiagonals found = download(call, list);

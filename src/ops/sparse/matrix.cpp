@@ -15,11 +15,6 @@ struct CallOptions {
   Allocator allocator = {};
 };
 
-void reject_capture(const Call& call) {
-  if (call.gpu() != nullptr && call.gpu()->is_capturing())
-    fail(ErrorKind::value, "making a matrix waits for the GPU, which a CUDA graph cannot");
-}
-
 /// Prepares the plain product, so that the first one costs no more than the others.
 const char* settle(Call& call, SparseState& state) {
   if (call.gpu() == nullptr) return "compressed rows";
@@ -35,7 +30,7 @@ SparseMatrix make_matrix(const char* name, decltype(&compress_csr) compress, con
     const SparseOptions options = with_defaults(given);
     Call call(name, {first, second, {&values, "values"}}, CallOptions{options.device, options.stream});
     call.choose_device();
-    reject_capture(call);
+    call.reject_capture("making a matrix");
     const auto state = std::make_shared<SparseState>(
         SparseState{.forms = std::make_shared<Forms>(), .origin = values.place});
     call.run([&] {
@@ -148,9 +143,9 @@ SparseMatrix SparseMatrix::with_values(const View& values, const WithValuesOptio
       return with_values(copy(values, {.place = Place::host(), .stream = stream}));
     Call call("with_values", {{&values, "values"}}, CallOptions{device_at(place()), stream});
     call.choose_device();
-    reject_capture(call);
+    call.reject_capture("making a matrix");
     const auto state = std::make_shared<SparseState>(SparseState{
-        state_->forms, new_entry_array(call, nnz(), stored_type(values.dtype)), state_->origin, {}});
+        state_->forms, new_entry_array(call, nnz(), floating_type(values.dtype)), state_->origin, {}});
     call.run([&] {
       call.copy(values, state->values.slice(0, 0, nnz()));
       return settle(call, *state);

@@ -68,12 +68,4 @@ struct Pattern {
   }
 };
 
-/// Calls `function(Tag<T>{})` with a floating type.
-template <class Function>
-ROWCOL_SHARED void visit_floating(DType dtype, const Function& function) {
-  visit(dtype, [&]<class T>(Tag<T> tag) {
-    if constexpr (!std::is_integral_v<T>) function(tag);
-  });
-}
-
 }  // namespace rowcol::sparse

@@ -1,6 +1,6 @@
 #include "core/options.hpp"
-#include "core/real_type.hpp"
 #include "core/settings.hpp"
+#include "core/types.hpp"
 #include "ops/scalars.hpp"
 #include "ops/sparse/state.hpp"
 #include "ops/sparse/steps.hpp"

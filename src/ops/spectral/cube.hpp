@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/error_free.hpp"
+#include "core/numbers.hpp"
 #include "core/visit.hpp"
 
 namespace rowcol::spectral {
@@ -68,8 +69,6 @@ template <class Function>
 void visit_real(DType dtype, const Function& function) {
   visit(dtype, [&]<class T>(Tag<T>) { function(Tag<RealOf<T>>{}); });
 }
-
-ROWCOL_SHARED double not_a_number() { return bits_as<double>(uint64_t{0x7ff8} << 48); }
 
 ROWCOL_SHARED void store_real(void* numbers, bool is_double, int64_t index, double value) {
   if (is_double) {

@@ -127,23 +127,6 @@ int64_t farthest_from_mean(const Search& search) {
 
 }  // namespace
 
-double Search::measure_from(Values point) const {
-  scores.compute({Yield::length, point});
-  return scores.best(0).score;
-}
-
-int64_t Search::farthest_from(Values point) const {
-  const double reach = measure_from(point);
-  return scores.farthest_from(Hull(point), 0, reach * scores.rounding(0));
-}
-
-void Search::fail_as_flat(std::size_t found) const {
-  fail(ErrorKind::value,
-       "the data spans only {} of the {} vertices asked for; a huge no-data value that is not ignored has "
-       "this effect too",
-       found, count);
-}
-
 std::vector<Pixel> grow_simplex(const Search& search) {
   const Pixel first = search.scene.pixel(search.first ? *search.first : farthest_from_mean(search));
   search.report(1);

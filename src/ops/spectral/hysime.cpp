@@ -50,8 +50,7 @@ double mean_diagonal(const Array& matrix) {
 int64_t hysime(int64_t pixels, int64_t bands, const std::function<Moments()>& moments) {
   if (pixels <= bands) {
     fail(ErrorKind::value,
-         "the count cannot be estimated from {} pixels of {} bands: that takes more pixels than bands, so "
-         "give it",
+         "the count cannot be estimated from {} pixels of {} bands: that takes more pixels than bands",
          pixels, bands);
   }
   const Array correlation = moments().correlation();

@@ -26,7 +26,8 @@ void add_part(Call& call, const Frame& frame, double* room, const MutableView& s
   } else if constexpr (gpu::is_built) {
     run_steps_on_gpu(*call.gpu(), part.size(), WriteFrame{frame, room});
     // A queue of its own gives cuBLAS's workspace back for the next part.
-    gemm_on_gpu(*gpu::open_queue(call.place().gpu_index, call.gpu()->stream()), gemm);
+    if (!gemm_on_gpu(*gpu::open_queue(call.place().gpu_index, call.gpu()->stream()), gemm))
+      call.note_replanning();
   }
 }
 

@@ -15,8 +15,7 @@ constexpr int64_t gathered_elements = 1 << 16;
 Scene::Scene(Call& call, const View& cube, const std::optional<View>& mask, std::vector<int64_t> used,
              std::optional<double> ignore_value)
     : call_(call), used_(std::move(used)) {
-  if (call.gpu() != nullptr && call.gpu()->is_capturing())
-    fail(ErrorKind::value, "it waits for the GPU, which a CUDA graph cannot");
+  call.reject_capture("studying a cube");
   if (cube.size() == 0) fail(ErrorKind::value, "the cube is {}, and so has no pixels", to_string(cube.shape));
   const Cube described = as_cube(cube, place_bands(call, used_, bands_of(cube)), ignore_value);
   const auto* const origin = call.zeros({described.padded_bands()}, DType::float64).as<double>();

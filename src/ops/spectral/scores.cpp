@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/error_free.hpp"
 #include "ops/spectral/steps.hpp"
 #include "ops/spectral/tiled.hpp"
 
@@ -97,7 +98,7 @@ int64_t Scores::choose(int64_t level, double margin, const std::function<double(
   if (leader.position < 0) fail(ErrorKind::value, "no pixel has a score");
   contenders_.push_back(leader.position);
   const double threshold = leader.score - tie * std::abs(leader.score) - 2 * margin;
-  if (leader.runner_up < threshold) return leader.position;
+  if (!is_finite(leader.score) || leader.runner_up < threshold) return leader.position;
   std::vector<int64_t> positions = rivals(level, leader, threshold);
   if (positions.size() == 1) return contenders_.emplace_back(positions[0]);
 

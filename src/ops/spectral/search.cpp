@@ -1,7 +1,9 @@
 #include "ops/spectral/search.hpp"
 
+#include "core/error.hpp"
 #include "core/options.hpp"
 #include "ops/matmul/gemm.hpp"
+#include "ops/spectral/methods.hpp"
 
 namespace rowcol::spectral {
 namespace {
@@ -78,6 +80,23 @@ const char* search_by(const EndmembersOptions& options, const Search& search, st
       found = find_vertex_components(search, options.seed);
       return "VCA";
   }
+}
+
+double Search::measure_from(Values point) const {
+  scores.compute({Yield::length, point});
+  return scores.best(0).score;
+}
+
+int64_t Search::farthest_from(Values point) const {
+  const double reach = measure_from(point);
+  return scores.farthest_from(Hull(point), 0, reach * scores.rounding(0));
+}
+
+void Search::fail_as_flat(std::size_t found) const {
+  fail(ErrorKind::value,
+       "the data spans only {} of the {} vertices asked for; a huge no-data value that is not ignored has "
+       "this effect too",
+       found, count);
 }
 
 }  // namespace rowcol::spectral

@@ -12,13 +12,6 @@ namespace {
 /// The solver's memory grows with the square of the count, for each thread.
 constexpr int64_t most_spectra = 4096;
 
-template <class T>
-T* zeroed(Call& call, int64_t count) {
-  T* const room = temporary<T>(call, count);
-  call.fill(bytes_at(call, room, count * int64_t{sizeof(T)}), 0);
-  return room;
-}
-
 Basis make_basis(Call& call, const Cube& spectra, Constraint constraint) {
   const int64_t count = spectra.pixels;
   const int64_t padded = spectra.padded_bands();

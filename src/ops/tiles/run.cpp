@@ -115,12 +115,12 @@ void run_on_cpu(Call& call, const TiledJob& job) {
   job.compute({job.pieces(whole), whole, true, workspace, Place::host(), "cpu", nullptr});
   CallReport report = collector.total();
   report.device = "cpu";
-  call.record_tiles(report, ", replanned for lack of GPU memory");
+  call.record_tiles(report, replanning_remark);
 }
 
 std::string remark_on(const Tiling& tiling, bool is_replanned) {
   return (tiling.count() == 1 ? "" : fmt::format(", in {} tiles", tiling.count())) +
-         (is_replanned ? ", replanned for lack of GPU memory" : "");
+         (is_replanned ? replanning_remark : "");
 }
 
 }  // namespace

@@ -29,12 +29,12 @@ void check_options(const View& a, const BoxFilterOptions& options) {
          options.mask->rank() == 3 ? "; a mask has no channels, so save it as grey" : "");
   }
   if (is_complex(options.mask->dtype))
-    fail(ErrorKind::type, "the mask is {}; it must be real", name_of(options.mask->dtype));
+    fail(ErrorKind::type, "the mask holds {}; it must be real", name_of(options.mask->dtype));
 }
 
 /// A radius far past the image is folded back, so that the work does not grow with it.
 std::pair<AxisWindow, AxisCount> describe_axis(int64_t length, int64_t radius, Border border) {
-  const bool pads = border == Border::reflect || border == Border::nearest;
+  const bool pads = repeats_cells(border);
   if (border == Border::shrink || (pads && length == 1)) radius = least(radius, length - 1);
   const AxisCount count{2 * radius + 1, border == Border::shrink ? radius : 0, length};
   int64_t visited = pads ? radius : least(radius, length - 1);

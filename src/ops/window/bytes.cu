@@ -32,7 +32,7 @@ __device__ __forceinline__ void smooth_band(const Pass& pass, int64_t words, int
   const bool is_first = word == 0;
   const bool is_last = word == words - 1;
   // One cell past the edge, "reflect" and "nearest" are the same.
-  const bool repeats_edge = pass.across.border == Border::reflect || pass.across.border == Border::nearest;
+  const bool repeats_edge = repeats_cells(pass.across.border);
   const bool shrinks = pass.finish.across.shrinking_radius > 0;
   const uint32_t half = pass.finish.rounding == Rounding::nearest ? 1U << 15 : 0;
   int columns[4];

@@ -1,7 +1,7 @@
 #include "ops/window/operands.hpp"
 
 #include "core/error.hpp"
-#include "core/real_type.hpp"
+#include "core/types.hpp"
 
 namespace rowcol::window {
 namespace {

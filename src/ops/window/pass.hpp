@@ -17,6 +17,10 @@ struct Stretch {
   int64_t cells;
 };
 
+ROWCOL_SHARED bool repeats_cells(Border border) {
+  return border == Border::reflect || border == Border::nearest;
+}
+
 /// Output i combines `size` positions from `i * stride - before` on.
 struct AxisWindow {
   int64_t length = 1;
@@ -27,7 +31,7 @@ struct AxisWindow {
   Border border = Border::constant;
   int64_t surplus_copies = 0;  ///< See `Surplus`.
 
-  bool is_identity() const { return size == 1 && stride == 1 && surplus_copies == 0; }
+  bool is_identity() const { return size == 1 && stride == 1 && outputs == length && surplus_copies == 0; }
   /// With those that the surplus stands for.
   int64_t cells() const { return size + 2 * surplus_copies * (border == Border::reflect ? length : 1); }
   /// The windows from the first to the last, with those that the stride skips.
@@ -59,10 +63,6 @@ struct AxisCount {
   ROWCOL_SHARED int64_t at(int64_t index) const {
     if (shrinking_radius == 0) return cells;
     return least(index + shrinking_radius, length - 1) - greatest<int64_t>(index - shrinking_radius, 0) + 1;
-  }
-  /// Whether all from `first` to `last` have `cells`.
-  ROWCOL_SHARED bool is_whole(int64_t first, int64_t last) const {
-    return shrinking_radius == 0 || (first >= shrinking_radius && last + shrinking_radius < length);
   }
 };
 

@@ -130,7 +130,7 @@ __global__ void __launch_bounds__(PeriodPlan::most_threads, 1)
   const auto size = static_cast<int>(axis.size);
   const auto first_start = static_cast<int>(worker.first_start);
   const int margin = word_margin(pass.source);
-  const bool pads = axis.border == Border::reflect || axis.border == Border::nearest;
+  const bool pads = repeats_cells(axis.border);
   const bool stores_quickly = plan.is_short && axis.stride == 1 && has_simple_counts<Reducer>(pass);
   const auto cells_across =
       static_cast<int>(plan.is_vertical ? pass.finish.across.cells : pass.finish.down.at(worker.outer));

@@ -52,7 +52,7 @@ __device__ __forceinline__ const char* start_staging(const AxisWindow& axis, Sma
       cells[index] = cell_at(index);
     }
   };
-  if (axis.border == Border::reflect || axis.border == Border::nearest) {
+  if (repeats_cells(axis.border)) {
     for_each_outside([&](int index) {
       const int pixel = channels.quotient(index);
       return gpu::load_constant(reinterpret_cast<const T*>(row) +

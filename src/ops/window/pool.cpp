@@ -1,4 +1,5 @@
 #include "core/options.hpp"
+#include "core/types.hpp"
 #include "ops/window/operands.hpp"
 #include "ops/window/passes.hpp"
 #include "ops/window/tiled.hpp"
@@ -33,9 +34,7 @@ DType result_type(DType input, const PoolOptions& options) {
   if (compares && is_complex(input)) {
     fail(ErrorKind::type, "{} values have no order; use the mode \"mean\" or \"sum\"", name_of(input));
   }
-  if (compares || !is_integer(input)) return input;
-  if (mode == PoolMode::mean) return DType::float64;
-  return is_signed_integer(input) ? DType::int64 : DType::uint64;
+  return compares ? input : mode == PoolMode::mean ? floating_type(input) : sum_type(input);
 }
 
 }  // namespace

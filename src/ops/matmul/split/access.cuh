@@ -2,6 +2,7 @@
 
 // How the kernels read the float32 factors and write the result.
 
+#include "core/numbers.hpp"
 #include "gpu/kernel.cuh"
 #include "ops/matmul/split/plan.hpp"
 
@@ -84,7 +85,5 @@ __device__ __forceinline__ void write_pair(const RealProduct<float>& product, fl
   to[0] = pair.re;
   if (has_second) to[1] = pair.im;
 }
-
-__device__ __forceinline__ float power_of_two(int exponent) { return bits_as<float>((exponent + 127) << 23); }
 
 }  // namespace rowcol::split

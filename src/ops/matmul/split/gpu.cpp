@@ -22,8 +22,7 @@ class SplitProduct {
       if (!chunk) return budget == most_workspace ? SplitOutcome::does_not_pay : SplitOutcome::lacks_memory;
       if (!is_supported(queue_.facts())) return SplitOutcome::does_not_pay;
       chunk_ = *chunk;
-      Round round{part_of(product, {}, chunk_)};
-      const int64_t bytes = lay_out(round, nullptr).bytes;
+      const int64_t bytes = workspace_bytes(product, chunk_);
       workspace_ = queue_.try_scratch(bytes);
       budget = bytes - 1;
     }
@@ -54,6 +53,7 @@ class SplitProduct {
     repair(queue_, round);
     if (!counts_repairs_) return;
     uint32_t repaired = 0;
+    queue_.wait();
     queue_.download(round.repaired_tiles, {&repaired, 1, sizeof(repaired), 0});
     repaired_ += repaired;
     tiles_ += round.product.matrices * ceil_div(round.product.left.rows, panel_rows) * round.right.per_matrix;

@@ -141,8 +141,8 @@ __device__ __forceinline__ void finish_strip(const Round& round, const Tile& til
       const auto unscaled = [&](int j) {
         const int exponent =
             greatest(row_exponents[half] + column_pairs[i].values[j].exponent() - 2 * scaled_exponent, -252);
-        return totals[4 * i + 2 * half + j] * power_of_two(exponent >> 1) *
-               power_of_two(exponent - (exponent >> 1));
+        return totals[4 * i + 2 * half + j] * power_of_two<float>(exponent >> 1) *
+               power_of_two<float>(exponent - (exponent >> 1));
       };
       if (i * 8 < columns_left)
         write_pair(product, to + i * 8, i * 8 + 1 < columns_left, unscaled(0), unscaled(1));

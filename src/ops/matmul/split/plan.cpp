@@ -14,11 +14,6 @@ constexpr double bytes_per_second = 3e12;
 constexpr double vendor_launch_seconds = 8e-6;
 constexpr double vendor_efficiency = 0.78;
 
-int64_t workspace_bytes(const RealProduct<float>& product, const Chunk& chunk) {
-  Round round{part_of(product, {}, chunk)};
-  return lay_out(round, nullptr).bytes;
-}
-
 bool pays(const RealProduct<float>& product, const gpu::Facts& facts) {
   Round round{product};
   lay_out(round, nullptr);
@@ -35,6 +30,11 @@ bool pays(const RealProduct<float>& product, const gpu::Facts& facts) {
 }
 
 }  // namespace
+
+int64_t workspace_bytes(const RealProduct<float>& product, const Chunk& chunk) {
+  Round round{part_of(product, {}, chunk)};
+  return lay_out(round, nullptr).bytes;
+}
 
 RealProduct<float> part_of(const RealProduct<float>& product, const Chunk& first, const Chunk& size) {
   RealProduct<float> part = product;

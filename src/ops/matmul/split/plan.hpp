@@ -79,6 +79,7 @@ RealProduct<float> part_of(const RealProduct<float>& product, const Chunk& first
 
 /// Points `round`'s arrays into `workspace`, which may be null to learn the size.
 WorkspaceSize lay_out(Round& round, void* workspace);
+int64_t workspace_bytes(const RealProduct<float>& product, const Chunk& chunk);
 
 /// The largest chunk that needs at most `budget` bytes, if working in such chunks beats cuBLAS.
 std::optional<Chunk> plan_chunks(const RealProduct<float>& product, int64_t budget, const gpu::Facts& facts);

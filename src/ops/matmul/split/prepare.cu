@@ -76,7 +76,7 @@ __device__ __forceinline__ void split_piece(const Round& round, uint32_t pieces)
     const bool is_unsuitable = summary.nonzeros > 0 && (!scalable || summary.nonzeros < fewest_nonzeros);
     if (is_unsuitable && piece.step == 0 && eighth == 0) raise_to(doubts, unsuitable);
     uint32_t imprecise = 0;
-    const float scale = scalable ? power_of_two(scaled_exponent - summary.exponent()) : 0;
+    const float scale = scalable ? power_of_two<float>(scaled_exponent - summary.exponent()) : 0;
     Pack<uint32_t, 4> high;
     Pack<uint32_t, 4> low;
     ROWCOL_UNROLL

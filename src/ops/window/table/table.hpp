@@ -7,6 +7,10 @@
 
 namespace rowcol::window {
 
+inline DType table_type(DType input) {
+  return is_integer(input) ? DType::int64 : promote(input, DType::float64);
+}
+
 void summed_area_on_cpu(const Image& source, const Image& table);
 void summed_area_on_gpu(gpu::Queue& queue, const Image& source, const Image& table);
 

@@ -1,4 +1,4 @@
-#include "ops/matmul/openblas.hpp"
+#include "ops/openblas.hpp"
 
 #include <pthread.h>
 

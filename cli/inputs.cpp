@@ -1,0 +1,120 @@
+#include "inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rowcol::cli {
+namespace {
+
+/// Raw values are the only format that standard input's content does not tell.
+std::string format_of_input(const std::string& path) {
+  if (path != "/dev/stdin") return format_of(path);
+  static const std::string format = [&]() -> std::string {
+    try {
+      return file_info(path).format;
+    } catch (const Error&) {
+      return "raw";
+    }
+  }();
+  return format;
+}
+
+/// Which of an option's values is this input's; past the last if none is. Values go to every input in turn if
+/// there are as many, else to the inputs that need one.
+std::size_t value_for(const Arguments& arguments, const std::string& option, std::size_t position,
+                      bool (*needs_it)(const std::string&)) {
+  const auto& inputs = arguments.inputs;
+  const std::size_t given = arguments.all(option).size();
+  if (given == 0 || given == inputs.size()) return position;
+  const auto needy = static_cast<std::size_t>(std::count_if(inputs.begin(), inputs.end(), needs_it));
+  if (given != 1 && given != needy) {
+    throw UsageError(
+        fmt::format("{} is given {} times; give it once, or once for each input", option, given));
+  }
+  if (needy > 0 && !needs_it(inputs[position])) return given;
+  const auto before =
+      std::count_if(inputs.begin(), inputs.begin() + static_cast<std::ptrdiff_t>(position), needs_it);
+  return given == 1 ? 0 : static_cast<std::size_t>(before);
+}
+
+template <class Result>
+Result read_noting(Result (*read)(const std::filesystem::path&, const LoadOptions&), const std::string& path,
+                   LoadOptions options) {
+  std::vector<std::string> notes;
+  options.notes = &notes;
+  const auto [file, variable] = split_variable(path);
+  if (!variable.empty()) options.variable = variable;
+  Result result = read(file, options);
+  print_notes(path, notes);
+  return result;
+}
+
+char parse_separator(const std::string& text) {
+  if (text == "tab" || text == "\\t") return '\t';
+  if (text == "space") return ' ';
+  if (text.size() == 1 && text.find_first_of(",;|: \t") == 0) return text[0];
+  throw Error(ErrorKind::value, "use one of , ; | : or \"tab\" or \"space\", not " + text);
+}
+
+char parse_decimal(const std::string& text) {
+  if (text != "." && text != ",") throw Error(ErrorKind::value, R"(use "." or ",", not )" + text);
+  return text[0];
+}
+
+}  // namespace
+
+bool is_raw(const std::string& path) { return format_of_input(path) == "raw"; }
+
+bool lacks_type(const std::string& path) { return is_raw(path) || format_of_input(path) == "table"; }
+
+LoadOptions describe_input(const Arguments& arguments, std::size_t position) {
+  return {
+      .shape = arguments.get("--shape", parse_shape, value_for(arguments, "--shape", position, is_raw)),
+      .dtype = arguments.get("--dtype", parse_dtype, value_for(arguments, "--dtype", position, lacks_type)),
+      .separator = arguments.get("--separator", parse_separator),
+      .decimal = arguments.get("--decimal", parse_decimal),
+      .skip_rows = arguments.get("--skip-rows", parse_integer<std::uint32_t>),
+      .skip_columns = arguments.get("--skip-columns", parse_integer<std::uint32_t>)};
+}
+
+Arguments with_option_files(const Arguments& arguments) {
+  Arguments files = arguments;
+  for (const char* option : {"--mask", "--reference"}) {
+    for (const std::string& path : arguments.all(option)) files.inputs.push_back(path);
+  }
+  return files;
+}
+
+FileInfo info_noting(const std::string& path, LoadOptions options) {
+  return read_noting(file_info, path, std::move(options));
+}
+
+Array load_noting(const std::string& path, LoadOptions options) {
+  return read_noting(load, path, std::move(options));
+}
+
+std::variant<Array, SparseMatrix> load_input_as_stored(const Arguments& arguments, std::size_t position,
+                                                       FileInfo* info) {
+  LoadOptions options = describe_input(arguments, position);
+  options.info = info;
+  options.device = arguments.device();
+  return read_noting(load_as_stored, arguments.inputs[position], options);
+}
+
+Array load_input(const Arguments& arguments, std::size_t position, FileInfo* info) {
+  LoadOptions options = describe_input(arguments, position);
+  options.info = info;
+  return load_noting(arguments.inputs[position], options);
+}
+
+Array load_mask(const Arguments& arguments, std::size_t position) {
+  Array mask = load_input(arguments, position);
+  if (mask.rank() == 3 && mask.shape[2] == 1) {
+    mask.shape = {mask.shape[0], mask.shape[1]};
+    mask.strides = {mask.strides[0], mask.strides[1]};
+  }
+  return mask;
+}
+
+}  // namespace rowcol::cli

@@ -1,0 +1,70 @@
+#include "outputs.hpp"
+
+#include <fmt/core.h>
+
+#include <rowcol/detail/fill_file.hpp>
+
+namespace rowcol::cli {
+namespace {
+
+template <class Saved>
+void save_and_print_notes(const std::string& path, const Saved& saved, SaveOptions options) {
+  std::vector<std::string> notes;
+  options.notes = &notes;
+  const auto [file, variable] = split_variable(path);
+  if (!variable.empty()) options.variable = variable;
+  save(file, saved, options);
+  print_notes(path, notes);
+}
+
+void note_raw_layout(const std::string& path, const Dims& shape, DType dtype) {
+  const bool is_default = shape.size() == 2 && shape[0] == shape[1] && dtype == DType::float64;
+  if (format_of(path) != "raw" || is_default) return;
+  print_notes(path, {fmt::format("read it back with --shape {} --dtype {}",
+                                 shape.size() == 0 ? "1" : to_string(shape), name_of(dtype))});
+}
+
+}  // namespace
+
+void check_output(const std::string& path, SaveOptions options) {
+  const auto [file, variable] = split_variable(path);
+  options.variable = variable;
+  check_save_path(file, options);
+}
+
+void save_noting(const std::string& path, const View& result, SaveOptions options) {
+  save_and_print_notes(path, result, options);
+  note_raw_layout(path, result.shape, result.dtype);
+}
+
+bool fill_large_output(const Arguments& arguments, const LoadOptions& result,
+                       const std::function<void(const Array&)>& fill, const Metadata* metadata) {
+  // Writing a smaller one from memory is faster.
+  constexpr double large_bytes = 256 << 20;
+  if (!result.shape || !result.dtype) return false;
+  auto bytes = static_cast<double>(size_of(*result.dtype));
+  for (const std::int64_t extent : *result.shape) bytes *= static_cast<double>(extent);
+  const std::string path = split_variable(arguments.all("--output")[0]).file;
+  std::vector<std::string> notes;
+  if (bytes < large_bytes ||
+      !detail::fill_file(path, *result.shape, *result.dtype, fill, {.notes = &notes, .metadata = metadata}))
+    return false;
+  print_notes(path, notes);
+  note_raw_layout(path, *result.shape, *result.dtype);
+  return true;
+}
+
+void write_result(const Arguments& arguments, const View& result, const Metadata* metadata) {
+  if (arguments.has("--output"))
+    return save_noting(arguments.all("--output")[0], result,
+                       {.normalize = arguments.has("--normalize"), .metadata = metadata});
+  print(stdout, result, arguments.has("--json") ? TextFormat::json : TextFormat::csv);
+}
+
+void write_result(const Arguments& arguments, const SparseMatrix& result) {
+  const std::string path = arguments.has("--output") ? arguments.all("--output")[0] : "";
+  if (format_of(path) == "mtx" || format_of(path) == "mat") return save_and_print_notes(path, result, {});
+  write_result(arguments, result.to_dense());
+}
+
+}  // namespace rowcol::cli
