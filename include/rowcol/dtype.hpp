@@ -5,6 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "rowcol/error.hpp"
 #include "rowcol/export.h"
 
 namespace rowcol {
@@ -24,16 +25,17 @@ enum class DType : int {
   complex128,
 };
 
-// A later library may know more types, and its `load` return them. These four then give false and 0.
+// A later library may know more types, and its `load` return them. These three then give false.
 constexpr bool is_integer(DType type) { return type <= DType::uint64; }
 constexpr bool is_signed_integer(DType type) { return type <= DType::int64; }
 constexpr bool is_complex(DType type) { return type == DType::complex64 || type == DType::complex128; }
 
-/// Bytes in one element.
+/// Bytes in one element. Throws for a type that this header does not know.
 constexpr std::int64_t size_of(DType type) {
   if (is_integer(type)) return std::int64_t{1} << ((static_cast<int>(type) - 1) & 3);
   if (type == DType::float32) return 4;
-  return type < DType::complex128 ? 8 : type == DType::complex128 ? 16 : 0;
+  if (type > DType::complex128) throw Error(ErrorKind::type, "size_of: unknown element type");
+  return type == DType::complex128 ? 16 : 8;
 }
 
 template <class T>

@@ -40,7 +40,7 @@ TEST(Layout, OfResultsIsFrozen) {
 TEST(Layout, ATypeOfALaterReleaseIsNoKnownKind) {
   const auto later = static_cast<DType>(13);
   EXPECT_FALSE(is_integer(later) || is_complex(later));
-  EXPECT_EQ(size_of(later), 0);
+  EXPECT_THROW(size_of(later), Error);
 }
 
 TEST(Ownership, LastsThroughOutAndSlices) {
