@@ -1,7 +1,7 @@
 // Runs a kernel's blocks one after another, and a block's threads as fibers that take turns at each barrier.
 
 // Fortified longjmp refuses to switch stacks; swapcontext would cost a system call for each switch.
-#undef _FORTIFY_SOURCE
+#undef _FORTIFY_SOURCE  // NOLINT(clang-diagnostic-reserved-macro-identifier)
 
 #include <ucontext.h>
 

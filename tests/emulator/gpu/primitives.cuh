@@ -10,13 +10,13 @@
 #include "core/portable.hpp"
 #include "gpu/gpu.hpp"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's keywords.
+// NOLINTBEGIN(clang-diagnostic-reserved-macro-identifier): these are CUDA's keywords.
 #define __global__
 #define __device__
 #define __forceinline__ inline
 #define __grid_constant__
 #define __launch_bounds__(...)
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-macro-identifier)
 
 namespace rowcol::gpu {
 
