@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # check-packages.sh PREFIX WHEEL: uses an installation and a wheel as a user would, outside the checkout.
 set -euo pipefail
+unset PYTHONPATH  # It could put a build tree ahead of the wheel.
 source=$PWD
 prefix=$(realpath "$1")
 wheel=$(realpath "$2")
