@@ -1,4 +1,4 @@
-# A project of its own, since libFuzzer needs clang. Only the parsers are built; ROWCOL_LIBRARY has the rest.
+# A project of its own, since libFuzzer needs clang. Only our own formats are built; ROWCOL_LIBRARY has the rest.
 cmake_minimum_required(VERSION 3.25)
 project(rowcol_fuzz LANGUAGES CXX)
 
@@ -11,10 +11,10 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-file(GLOB table_sources CONFIGURE_DEPENDS ${root}/src/io/table_*.cpp)
-set(sources envi_header envi_layout envi_reader gzip image mtx_entries mtx_header mtx_reader npy pnm_reader text)
-list(TRANSFORM sources REPLACE ".+" "${root}/src/io/\\0.cpp")
-add_library(parsers STATIC harness.cpp ${sources} ${table_sources})
+file(GLOB sources CONFIGURE_DEPENDS ${root}/src/io/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(c|matio|png|tiff)_[a-z]+\\.cpp$")
+add_library(parsers STATIC harness.cpp ${sources})
+target_compile_definitions(parsers PRIVATE ROWCOL_HAS_MATIO=0 ROWCOL_HAS_PNG=0 ROWCOL_HAS_TIFF=0 ROWCOL_HAS_ZLIB=1)
 target_include_directories(parsers PUBLIC ${root}/include ${root}/src)
 target_link_libraries(parsers PUBLIC ${ROWCOL_LIBRARY} fmt::fmt ZLIB::ZLIB)
 
