@@ -1,4 +1,4 @@
-// NumPy's .npy format, versions 1 to 3: a npy_magic string, a header that is a Python dict, and the values.
+// NumPy's .npy format, versions 1 to 3: a magic string, a header that is a Python dict, and the values.
 
 #include <algorithm>
 #include <charconv>

@@ -235,9 +235,9 @@ def test_file_info_leaves_the_pixels_alone(image_file, name):
     [
         ("a.png", np.ones((2, 2)), False, TypeError, "not float64.*--normalize"),
         ("a.pgm", np.ones((2, 2), "int8"), False, TypeError, "not int8.*--normalize"),
-        ("a.png", np.ones((2, 2), "complex64"), False, TypeError, "normalize. cannot"),
-        ("a.tif", np.ones((2, 2), "complex64"), True, TypeError, "normalize. cannot"),
-        ("a.npy", GREY, True, ValueError, "normalize. is for images"),
+        ("a.png", np.ones((2, 2), "complex64"), False, TypeError, r"\(--normalize\) cannot"),
+        ("a.tif", np.ones((2, 2), "complex64"), True, TypeError, r"\(--normalize\) cannot"),
+        ("a.npy", GREY, True, ValueError, r"\(--normalize\) is for images"),
         ("a.png", noise((4,)), False, ValueError, "cannot keep the shape 4"),
         ("a.tif", noise((1, 2, 2, 3)), False, ValueError, "cannot keep the shape 1x2x2x3"),
         ("a.pgm", noise((0, 3)), True, ValueError, "cannot keep the shape 0x3"),

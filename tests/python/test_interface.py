@@ -28,7 +28,7 @@ def types(command):
     if not headers.exists():
         pytest.skip("the headers are not here")
     for path in [*headers.glob("*.h*"), *headers.glob("c/*.h")]:
-        text = " ".join(re.sub(r"//[^\n]*|/\*.*?\*/", "", path.read_text(), flags=re.DOTALL).split())
+        text = " ".join(re.sub(r"//[^\n]*|/\*.*?\*/|\\\n", "", path.read_text(), flags=re.DOTALL).split())
         for name, body in re.findall(r"\benum (?:class )?(\w*) ?(?:: \w+ )?\{(.*?)\}", text):
             for position, item in enumerate(filter(None, map(str.strip, body.split(",")))):
                 yield f"enum {name or path.name} {position}: {item}"
@@ -39,7 +39,7 @@ def types(command):
         if path.suffix == ".h":
             yield from re.findall(r"ROWCOL_API ([^;#]*\));", text)
             yield from re.findall(r"\btypedef (?!struct \w+ \{)[^;]*", text)
-            for name, body in re.findall(r"#define (\w+_INIT) \\ \{ (.*?) \}", text):
+            for name, body in re.findall(r"#define (\w+_INIT) \{ (.*?) \}", text):
                 for position, item in enumerate(body.split(", ")):
                     yield f"define {name} {position}: {item}"
 
