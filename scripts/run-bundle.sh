@@ -43,7 +43,12 @@ step_tests() {
 }
 # These need the GPU's memory for themselves.
 step_large() { rowcol_tests --gtest_brief=1 --gtest_filter="${FILTER:-*Large*}"; }
-step_python() { ensure_extension && python3 -m pytest --tb=short "$here/tests/python"; }
+# Many of these wait for a new process to start the GPU, so pytest-xdist helps if it is there.
+step_python() {
+  local workers=()
+  ! python3 -c 'import xdist' 2>/dev/null || workers=(--numprocesses $((($(nproc) + 2) / 3)))
+  ensure_extension && python3 -m pytest --tb=short "${workers[@]}" "$here/tests/python"
+}
 step_memcheck() { sanitize memcheck '*/gpu:Gpu*-*Large*'; }
 # One test for each kernel and each of its uses of shared memory; this tool is slow.
 step_racecheck() { sanitize racecheck 'Transpose.E*/gpu:Reduce*Width/gpu:Reduce*Shares/gpu:Exact*Cancel*/gpu:Matmul.Sizes*/gpu:GpuSplit*Repair*'\

@@ -185,11 +185,11 @@ def test_a_missing_gpu_is_explained(command):
 def test_too_little_gpu_memory(command):
     need_gpu()
     command("random --shape 1000x1000 -o a.npy")
-    assert (
-        "out of GPU memory"
-        in command("matmul a.npy a.npy -o b.npy --device gpu", 1, {"ROWCOL_GPU_MEMORY": "9M"}).stderr
-    )
+    limit = {"ROWCOL_GPU_MEMORY": "4M"}
+    assert "out of GPU memory" in command("inv a.npy -o b.npy --device gpu", 1, limit).stderr
     assert os.listdir() == ["a.npy"]
+    command("matmul a.npy a.npy -o b.npy --device gpu", 0, limit)
+    np.testing.assert_allclose(np.load("b.npy"), np.load("a.npy") @ np.load("a.npy"), atol=1e-9)
 
 
 @pytest.mark.parametrize("name", ["y.npy", "y.bin", "y.csv", "y.mtx", "y.mat", "y.hdr"])

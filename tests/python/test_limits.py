@@ -14,7 +14,7 @@ import rowcol
 from envi_files import CUBE, write_envi
 from image_checks import need_format
 from image_files import COMPRESSION, LENGTH, STRIP_ROWS, WIDTH, noise, png, tiff
-from mat_files import element, handmade
+from mat_files import element, handmade, need_matio
 
 MIB = 1 << 20
 ARRAY = b"%%MatrixMarket matrix array real general\n"
@@ -72,7 +72,7 @@ REFUSED = {
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("name", REFUSED)
 def test_refused_within_a_second_and_a_gibibyte(command, name):
-    need_format(name)
+    (need_matio if name.endswith(".mat") else need_format)(name)
     make, message = REFUSED[name]
     Path(name).write_bytes(make())
     Path(name).with_suffix(".img").write_bytes(b"\7")

@@ -4,6 +4,7 @@ import pytest
 import rowcol
 from image_checks import sample
 from kinds import need
+from mat_files import need_matio
 
 # What each format's own tests compare with NumPy, SciPy, Pillow or OpenCV.
 COMPARED = [
@@ -34,7 +35,8 @@ def test_a_header_alone_names_the_missing_data(data):
             rowcol.load(header)
 
 
-def test_variables_that_are_not_numbers_name_their_class(data):
+def test_variables_that_are_not_numbers_name_their_class(data, tmp_path):
+    need_matio(tmp_path / "probe.mat")
     refused = 0
     for path in data.rglob("*.mat"):
         # SciPy does not read version 7.3, whose samples have the same variables.
