@@ -4,6 +4,11 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -48,6 +53,26 @@ void touch_pages(void* memory, int64_t bytes) {
     for (int64_t offset = greatest(first, lead); offset < last; offset += page)
       static_cast<volatile char*>(memory)[offset - lead] = 0;
   });
+}
+
+void copy_past_caches(void* to, const void* from, std::size_t bytes) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  constexpr std::size_t line = 64;
+  constexpr std::size_t worth_a_fence = 4096;
+  if (bytes >= worth_a_fence) {
+    done = (line - misalignment(to, line)) % line;
+    std::memcpy(to, from, done);
+    for (; done + line <= bytes; done += line) {
+      auto* const target = static_cast<__m128i*>(advance(to, done));
+      const auto* const source = static_cast<const __m128i*>(advance(from, done));
+      for (std::size_t i = 0; i < line / sizeof(__m128i); ++i)
+        _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
+    }
+    _mm_sfence();  // Locks do not order these stores.
+  }
+#endif
+  std::memcpy(advance(to, done), advance(from, done), bytes - done);
 }
 
 }  // namespace rowcol

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 
+#include "core/host_memory.hpp"
 #include "core/threads.hpp"
 
 namespace rowcol::gpu {
@@ -13,6 +14,8 @@ namespace {
 constexpr int64_t buffer_bytes = int64_t{1} << 20;
 // The threads queue for the driver, which takes some 15 µs for each chunk.
 constexpr int64_t smallest_chunk = int64_t{256} << 10;
+// A smaller result may still be in the cache when the caller reads it.
+constexpr int64_t smallest_uncached_block = int64_t{16} << 20;
 
 bool is_pinned(const void* pointer) {
   cudaPointerAttributes attributes{};
@@ -151,6 +154,8 @@ void Staging::download(const void* from, const HostBlock& to, int gpu, cudaStrea
       Buffer& buffer = lane[turn % 2];
       buffer.await();
       to.for_each_piece(chunk.first, chunk.count, [&](void* piece, int64_t offset, std::size_t bytes) {
+        if (to.bytes() >= smallest_uncached_block)
+          return copy_past_caches(piece, advance(buffer.memory, offset), bytes);
         std::memcpy(piece, advance(buffer.memory, offset), bytes);
       });
       chunk = following;

@@ -1,5 +1,6 @@
 #include <hwy/targets.h>
 
+#include "core/host_memory.hpp"
 #include "core/settings.hpp"
 #include "ops/matmul/blas_parts.hpp"
 #include "ops/placement.hpp"
@@ -8,6 +9,20 @@
 
 namespace rowcol::test {
 namespace {
+
+TEST(CopyPastCaches, CopiesItsBytesAndNoOthersAtAnyAlignment) {
+  std::vector<uint8_t> source(9000);
+  for (std::size_t i = 0; i < source.size(); ++i) source[i] = static_cast<uint8_t>(1 + i % 251);
+  for (const std::size_t bytes : {0, 1, 4095, 4096, 4097, 8255}) {
+    for (int offset = 0; offset <= 64; ++offset) {
+      std::vector<uint8_t> found(source.size());
+      std::vector<uint8_t> expected(source.size());
+      copy_past_caches(&found[offset], &source[offset % 17], bytes);
+      std::copy_n(&source[offset % 17], bytes, &expected[offset]);
+      ASSERT_EQ(found, expected) << bytes << " bytes at " << offset;
+    }
+  }
+}
 
 TEST(SplitProduct, KeepsSizesUnderTheLimitAndTheAnswer) {
   const Array storage = make_array({12, 12}, DType::float64, [](int64_t i) { return i * 7 % 10; });
