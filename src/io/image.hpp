@@ -46,7 +46,7 @@ inline std::int64_t channels_of(const View& image) { return image.rank() == 3 ? 
 
 /// An image of which only the header has been read.
 inline Loaded undecoded(const Dims& shape, DType dtype, std::function<Array()> decode) {
-  return {.array = row_major_array(nullptr, shape, dtype, nullptr), .decode = std::move(decode)};
+  return {.array = outline(shape, dtype), .decode = std::move(decode)};
 }
 
 struct Palette {

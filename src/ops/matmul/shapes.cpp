@@ -18,11 +18,11 @@ void insert_axis(AnyView& view, int position) {
   }
 }
 
-View applied(Op op, const View& view) { return op == Op::none || view.rank() < 2 ? view : transposed(view); }
-
 Dims batch_of(const View& operand) { return {operand.shape.begin(), operand.shape.end() - 2}; }
 
 }  // namespace
+
+View applied(Op op, const View& view) { return op == Op::none || view.rank() < 2 ? view : transposed(view); }
 
 ProductShape::ProductShape(const View& a, Op op_a, const View& b, Op op_b)
     : op_a_(op_a), op_b_(op_b), a_is_vector_(a.rank() == 1), b_is_vector_(b.rank() == 1) {

@@ -6,6 +6,9 @@
 
 namespace rowcol {
 
+/// A matrix with its `Op`'s transpose applied or, which is the same, undone.
+View applied(Op op, const View& view);
+
 class ProductShape {
  public:
   /// Throws if the operands do not fit each other.

@@ -44,12 +44,9 @@ void multiply_in_tiles(Call& call, const ProductShape& shape, const View& a, con
         {part_of(c, Box(box.begin(), box.end() - 1))}};
   };
   const auto compute = [&](const Tile& tile) {
-    const auto as_given = [](const View& operand, Op op) {
-      return op == Op::none ? operand : transposed(operand);
-    };
     MatmulOptions own = tile.options(options, tile.outputs[0]);
     if (tile.box.back().first > 0) own.beta = 1;
-    multiply(as_given(tile.inputs[0], own.op_a), as_given(tile.inputs[1], own.op_b), own);
+    multiply(applied(own.op_a, tile.inputs[0]), applied(own.op_b, tile.inputs[1]), own);
   };
   run_in_tiles(call, {axes_of(c, terms, options.accuracy), pieces, compute, options.beta != 0.0});
 }

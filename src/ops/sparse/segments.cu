@@ -155,8 +155,7 @@ __global__ void __launch_bounds__(threads)
   ROWCOL_UNROLL_BY(8)
   for (int i = lane; i < cut.tiles; i += gpu::warp_size)
     sum = plus(sum, gpu::load_constant(rests + (cut.first_tile + i) * product.width + column));
-  ROWCOL_UNROLL
-  for (int mask = 1; mask < gpu::warp_size; mask *= 2) sum = plus(sum, gpu::exchange_in_warp(sum, mask));
+  sum = gpu::fold_lanes<gpu::warp_size>(sum, [](const X& a, const X& b) { return plus(a, b); });
   if (lane == 0) product.add(cut.row * product.width + column, sum);
 }
 

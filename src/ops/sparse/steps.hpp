@@ -4,20 +4,17 @@
 
 #include "core/atomics.hpp"
 #include "core/threads.hpp"
+#include "gpu/steps.hpp"
 #include "ops/scratch.hpp"
 #include "ops/sparse/pattern.hpp"
 
 namespace rowcol::sparse {
 
-/// steps.cu lists the steps.
-template <class Step>
-void for_each_on_gpu(gpu::Queue& queue, int64_t count, const Step& step);
-
 /// `weight` is the work of one call, in entries.
 template <class Step>
 void for_each(const Call& call, int64_t count, const Step& step, int64_t weight = 1) {
   if constexpr (gpu::is_built) {
-    if (call.gpu() != nullptr) return for_each_on_gpu(*call.gpu(), count, step);
+    if (call.gpu() != nullptr) return gpu::for_each_index(*call.gpu(), count, step);
   }
   constexpr int64_t task_entries = 1 << 15;
   parallel_ranges(count, task_entries / weight, [&](int64_t first, int64_t last) {

@@ -24,7 +24,7 @@ void add_part(Call& call, const Frame& frame, double* room, const MutableView& s
     write_frame_on_cpu(frame, room);
     gemm_on_cpu(gemm);
   } else if constexpr (gpu::is_built) {
-    run_steps_on_gpu(*call.gpu(), part.size(), WriteFrame{frame, room});
+    gpu::for_each_index(*call.gpu(), part.size(), WriteFrame{frame, room});
     // A queue of its own gives cuBLAS's workspace back for the next part.
     if (!gemm_on_gpu(*gpu::open_queue(call.place().gpu_index, call.gpu()->stream()), gemm))
       call.note_replanning();

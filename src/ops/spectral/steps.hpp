@@ -3,13 +3,10 @@
 // The light work around the passes: small functions of an index that run on either device.
 
 #include "core/threads.hpp"
+#include "gpu/steps.hpp"
 #include "ops/spectral/pass.hpp"
 
 namespace rowcol::spectral {
-
-/// steps.cu lists the steps.
-template <class Step>
-void run_steps_on_gpu(const gpu::Queue& queue, int64_t count, const Step& step);
 
 /// `weight` is the work of one call, in elements.
 template <class Step>
@@ -23,7 +20,7 @@ void run_steps_on_cpu(int64_t count, int64_t weight, const Step& step) {
 template <class Step>
 void run_steps([[maybe_unused]] const gpu::Queue* queue, int64_t count, int64_t weight, const Step& step) {
   if constexpr (gpu::is_built) {
-    if (queue != nullptr && count > 0) return run_steps_on_gpu(*queue, count, step);
+    if (queue != nullptr) return gpu::for_each_index(*queue, count, step);
   }
   run_steps_on_cpu(count, weight, step);
 }
