@@ -10,8 +10,8 @@
 namespace rowcol::gpu {
 namespace {
 
-// Pinning costs about 0.5 ms a megabyte, so the buffers are small and kept. A lane's two fit a core's cache.
-constexpr int64_t buffer_bytes = int64_t{1} << 20;
+// Pinning costs about 0.5 ms a megabyte, so the buffers are small and kept. Twice the size is no faster.
+constexpr int64_t buffer_bytes = int64_t{2} << 20;
 // The threads queue for the driver, which takes some 15 µs for each chunk.
 constexpr int64_t smallest_chunk = int64_t{256} << 10;
 // A smaller result may still be in the cache when the caller reads it.

@@ -17,7 +17,8 @@ class Staging {
   void download(const void* from, const HostBlock& to, int gpu, cudaStream_t stream);
 
  private:
-  static constexpr int most_lanes = 16;
+  // Sixteen cores then have two left for the threads that launch kernels and start transfers.
+  static constexpr int most_lanes = 14;
 
   struct Buffer {
     void* memory = nullptr;
