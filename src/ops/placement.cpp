@@ -14,12 +14,21 @@ constexpr double thread_float64_flops = 35e9;
 constexpr double thread_bytes_per_second = 8e9;
 constexpr double staging_thread_bytes_per_second = 4e9;
 constexpr double link_bytes_per_second = 35e9;
+// Nothing overlaps in a job too small to be cut into tiles, nor at the two ends of a larger one.
+constexpr double unoverlapped_bytes = 160 << 20;
+constexpr double unoverlapped_bytes_per_second = 21e9;
 constexpr double gpu_call_seconds = 100e-6;
 constexpr double gpu_startup_seconds = 0.6;  // The context and cuBLAS's first product.
 constexpr double gpu_efficiency = 0.75;
 constexpr double small_job_seconds = 3e-3;
 
 std::atomic<bool> counts_startup{false};
+
+double transfer_seconds(double bytes, int threads) {
+  const double link = std::min(link_bytes_per_second, staging_thread_bytes_per_second * threads);
+  const double unoverlapped = std::min(bytes, unoverlapped_bytes);
+  return unoverlapped / std::min(link, unoverlapped_bytes_per_second) + (bytes - unoverlapped) / link;
+}
 
 }  // namespace
 
@@ -32,10 +41,9 @@ double seconds_on_cpu(const Arithmetic& work, const Machine& machine) {
 }
 
 double seconds_on_gpu(const Arithmetic& work, const Machine& machine, const gpu::Facts& facts) {
-  const double link = std::min(link_bytes_per_second, staging_thread_bytes_per_second * machine.threads);
   const double flops = gpu_efficiency * (work.double_precision ? facts.float64_flops : facts.float32_flops);
-  return (machine.counts_gpu_startup ? gpu_startup_seconds : gpu_call_seconds) + work.bytes / link +
-         work.flops / flops + work.gpu_chain_seconds;
+  return (machine.counts_gpu_startup ? gpu_startup_seconds : gpu_call_seconds) +
+         transfer_seconds(work.bytes, machine.threads) + work.flops / flops + work.gpu_chain_seconds;
 }
 
 bool gpu_finishes_first(const Arithmetic& work) {

@@ -43,9 +43,9 @@ DType mean_type(DType input, DType dtype) {
 }
 
 Arithmetic window_arithmetic(const View& a, double outputs, DType dtype) {
-  const auto inputs = static_cast<double>(a.size());
-  return {.bytes = static_cast<double>(bytes_in(a)) + outputs * static_cast<double>(size_of(dtype)),
-          .loop_seconds = (0.2 * inputs + 3 * outputs) * nanosecond};
+  const auto input_bytes = static_cast<double>(bytes_in(a));
+  return {.bytes = input_bytes + outputs * static_cast<double>(size_of(dtype)),
+          .loop_seconds = (0.05 * input_bytes + 3 * outputs) * nanosecond};
 }
 
 Dims resized(const View& view, int64_t rows, int64_t columns) {
