@@ -48,6 +48,7 @@ nav:
   - Home: index.md
   - Getting started:
       - python.md
+      - models.md
       - cpp-and-c.md
       - gpu.md
       - command-line.md

@@ -2,6 +2,7 @@
 
 The operations take NumPy, PyTorch, CuPy and JAX arrays without copying them, and return arrays of the same
 framework. Reductions, `transpose`, `matmul` and the calls on images and cubes also take Dask arrays.
+Calls give gradients, and work under `torch.compile`, `jax.jit` and both frameworks' `vmap`.
 
 These keywords have the same meaning in every operation:
 

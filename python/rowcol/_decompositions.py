@@ -6,6 +6,7 @@ import numpy as np
 
 from rowcol import _core
 from rowcol._linalg import triangle_flag
+from rowcol._route import routed
 from rowcol._types import Array, Op, QrMode, Stream
 
 __all__ = ["QRResult", "SVDResult", "cho_solve", "cholesky", "qr", "solve_triangular", "svd", "svdvals"]
@@ -68,7 +69,7 @@ def cholesky(
         >>> rowcol.cholesky([[4, 2], [2, 10]]).round(9).tolist()
         [[2.0, 0.0], [1.0, 3.0]]
     """
-    return _core.cholesky(a, triangle_flag("cholesky", "upper", upper), check, out, device, stream)
+    return routed(_core.cholesky, a)(a, triangle_flag("cholesky", "upper", upper), check, out, device, stream)
 
 
 def cho_solve(
@@ -104,7 +105,9 @@ def cho_solve(
     """
     if isinstance(factor, tuple) and len(factor) == 2 and np.ndim(factor[1]) == 0:
         factor, upper = factor[0], not factor[1]
-    return _core.cho_solve(factor, b, triangle_flag("cho_solve", "upper", upper), out, device, stream)
+    return routed(_core.cho_solve, factor, b)(
+        factor, b, triangle_flag("cho_solve", "upper", upper), out, device, stream
+    )
 
 
 def solve_triangular(
@@ -145,7 +148,7 @@ def solve_triangular(
         array([1., 2.])
     """
     lower = triangle_flag("solve_triangular", "lower", lower)
-    return _core.solve_triangular(a, b, lower, op, unit_diagonal, check, out, device, stream)
+    return routed(_core.solve_triangular, a, b)(a, b, lower, op, unit_diagonal, check, out, device, stream)
 
 
 def qr(
@@ -173,8 +176,8 @@ def qr(
         ([[-0.6], [-0.8]], [[-5.0]])
     """
     if mode == "r":
-        return _core.qr(a, mode, (None, out), device, stream)[1]
-    return QRResult(*_core.qr(a, mode, out, device, stream))
+        return routed(_core.qr, a)(a, mode, (None, out), device, stream)[1]
+    return QRResult(*routed(_core.qr, a)(a, mode, out, device, stream))
 
 
 def svd(
@@ -209,7 +212,7 @@ def svd(
         >>> u.shape, s.round(9), vh.shape
         ((3, 2), array([3., 2.]), (2, 2))
     """
-    return SVDResult(*_core.svd(a, full_matrices, check, out, device, stream))
+    return SVDResult(*routed(_core.svd, a)(a, full_matrices, check, out, device, stream))
 
 
 def svdvals(
@@ -236,4 +239,4 @@ def svdvals(
         >>> rowcol.svdvals([[0, 2], [3, 0]]).round(9)
         array([3., 2.])
     """
-    return _core.svdvals(a, check, out, device, stream)
+    return routed(_core.svdvals, a)(a, check, out, device, stream)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rowcol import _core
+from rowcol._route import routed
 from rowcol._types import Array, Stream
 
 __all__ = ["LstsqResult", "cond", "lstsq", "pinv"]
@@ -67,7 +68,7 @@ def lstsq(
         >>> fit.solution.round(9), fit.residuals.round(9), int(fit.rank)
         (array([0.5, 2.5]), array([1.5]), 2)
     """
-    return LstsqResult(*_core.lstsq(a, b, _rcond("lstsq", rcond), check, out, device, stream))
+    return LstsqResult(*routed(_core.lstsq, a, b)(a, b, _rcond("lstsq", rcond), check, out, device, stream))
 
 
 def pinv(
@@ -103,7 +104,7 @@ def pinv(
         >>> rowcol.pinv([[1, 1], [1, 1]]).round(9).tolist()
         [[0.25, 0.25], [0.25, 0.25]]
     """
-    return _core.pinv(a, _rcond("pinv", rcond), check, out, device, stream)
+    return routed(_core.pinv, a)(a, _rcond("pinv", rcond), check, out, device, stream)
 
 
 def cond(a: Array, *, out: Array = None, device: str | None = None, stream: Stream = None) -> Array:
@@ -125,4 +126,4 @@ def cond(a: Array, *, out: Array = None, device: str | None = None, stream: Stre
         >>> round(rowcol.cond([[0, 2], [8, 0]]))
         4
     """
-    return _core.cond(a, out, device, stream)
+    return routed(_core.cond, a)(a, out, device, stream)

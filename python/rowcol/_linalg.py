@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rowcol import _core
+from rowcol._route import routed
 from rowcol._types import Array, Op, Stream
 
 __all__ = [
@@ -84,7 +85,7 @@ def lu(a: Array, *, out: Pair | None = None, device: str | None = None, stream: 
         >>> packed.tolist(), pivots.tolist()
         ([[2.0, 4.0], [0.5, 1.0]], [1, 1])
     """
-    return _core.lu(a, out, device, stream)
+    return routed(_core.lu, a)(a, out, device, stream)
 
 
 def lu_solve(
@@ -123,7 +124,7 @@ def lu_solve(
     """
     if not isinstance(factors, tuple | list) or len(factors) != 2:
         raise TypeError("lu_solve: factors must be the pair (packed factors, pivots) that lu returns")
-    return _core.lu_solve(*factors, b, check, op, out, device, stream)
+    return routed(_core.lu_solve, *factors, b)(*factors, b, check, op, out, device, stream)
 
 
 def det(a: Array, *, out: Array = None, device: str | None = None, stream: Stream = None) -> Array:
@@ -145,7 +146,7 @@ def det(a: Array, *, out: Array = None, device: str | None = None, stream: Strea
         >>> float(rowcol.det([[1, 3], [2, 4]]))
         -2.0
     """
-    return _core.det(a, out, device, stream)
+    return routed(_core.det, a)(a, out, device, stream)
 
 
 def slogdet(
@@ -170,7 +171,7 @@ def slogdet(
         >>> float(sign), round(log)
         (-1.0, 1382)
     """
-    return SlogdetResult(*_core.slogdet(a, out, device, stream))
+    return SlogdetResult(*routed(_core.slogdet, a)(a, out, device, stream))
 
 
 def inv(
@@ -203,7 +204,7 @@ def inv(
         >>> rowcol.inv([[1, 3], [2, 4]]).tolist()
         [[-2.0, 1.5], [1.0, -0.5]]
     """
-    return _core.inv(a, check, op, out, device, stream)
+    return routed(_core.inv, a)(a, check, op, out, device, stream)
 
 
 def solve(
@@ -239,7 +240,7 @@ def solve(
         >>> rowcol.solve([[1, 3], [2, 4]], [7, 10])
         array([1., 2.])
     """
-    return _core.solve(a, b, check, op, out, device, stream)
+    return routed(_core.solve, a, b)(a, b, check, op, out, device, stream)
 
 
 def eigvals(a: Array, *, out: Array = None, device: str | None = None, stream: Stream = None) -> Array:
@@ -261,7 +262,7 @@ def eigvals(a: Array, *, out: Array = None, device: str | None = None, stream: S
         >>> rowcol.eigvals([[0, -1], [1, 0]]).imag
         array([-1.,  1.])
     """
-    return _core.eigvals(a, out, device, stream)
+    return routed(_core.eigvals, a)(a, out, device, stream)
 
 
 def eigh(
@@ -295,7 +296,9 @@ def eigh(
         >>> rowcol.eigh([[2, 0], [1, 2]]).eigenvalues.round(9)
         array([1., 3.])
     """
-    return EighResult(*_core.eigh(a, triangle_flag("eigh", "upper", upper), check, out, device, stream))
+    return EighResult(
+        *routed(_core.eigh, a)(a, triangle_flag("eigh", "upper", upper), check, out, device, stream)
+    )
 
 
 def eigvalsh(
@@ -329,4 +332,4 @@ def eigvalsh(
         >>> rowcol.eigvalsh([[2, 1], [0, 2]], upper=True).round(9)
         array([1., 3.])
     """
-    return _core.eigvalsh(a, triangle_flag("eigvalsh", "upper", upper), check, out, device, stream)
+    return routed(_core.eigvalsh, a)(a, triangle_flag("eigvalsh", "upper", upper), check, out, device, stream)

@@ -1,8 +1,10 @@
-"""Sends a call to the extension, or to the Dask front end if an operand is a Dask array."""
+"""Sends a call to the extension, to the Dask front end, or to an operator of PyTorch or JAX."""
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TypeVar
+from importlib import import_module
+from sys import modules
+from typing import Any, TypeVar
 
 # Calls use these two. A child forked while another thread imported them would wait for it for ever.
 import numpy.ma  # noqa: F401
@@ -12,11 +14,22 @@ import rowcol._frameworks.dispatch  # noqa: F401
 
 Result = TypeVar("Result")
 
+# By the start of the module of an operand's class or a base of it, so that nothing is imported unasked.
+_ROUTERS = {
+    "dask.array.": "rowcol._dask",
+    "torch.": "rowcol._frameworks.torch_route",
+    "jax.": "rowcol.models._jax",
+}
+
 
 @cache
-def is_dask_array(kind: type) -> bool:
-    """Go by the names of the classes, so that Dask is not imported unasked."""
-    return any(base.__module__.startswith("dask.array.") for base in kind.__mro__)
+def _router_for(*kinds: type) -> Callable[..., Callable[..., Any]] | None:
+    homes = [f"{base.__module__}." for kind in kinds for base in kind.__mro__]
+    for start, module in _ROUTERS.items():
+        if any(home.startswith(start) for home in homes):
+            router: Callable[..., Callable[..., Any]] = import_module(module).route
+            return router
+    return None
 
 
 def routed(
@@ -25,9 +38,10 @@ def routed(
     """Return what serves these operands. It takes the arguments of `native`."""
     if type(a) is ndarray and (b is None or type(b) is ndarray) and c is None:
         return native
-    kinds: tuple[type, type, type] = type(a), type(b), type(c)
-    if not (is_dask_array(kinds[0]) or is_dask_array(kinds[1]) or is_dask_array(kinds[2])):
-        return native
-    from rowcol._dask import hand_over
+    if "torch._dynamo" in modules and modules["torch"].compiler.is_dynamo_compiling():
+        # torch.compile runs an import as it meets it, and traces the rest.
+        from rowcol.models._torch_entry import serve
 
-    return partial(hand_over, native.__name__)
+        return partial(serve, native.__name__)
+    router = _router_for(type(a), type(b), type(c))  # type: ignore[arg-type]
+    return native if router is None else router(native, a, b, c)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from rowcol import _core
+from rowcol._route import routed
+from rowcol.models._sparse_handle import SparseHandle, handle_of
 
 __all__ = ["SparseMatrix", "spmv"]
 
@@ -33,7 +35,7 @@ def _parts_of_tensor(tensor: Any) -> Parts:
         raise TypeError("SparseMatrix: the tensor is dense; use matmul, or pass tensor.to_sparse_csr()")
     if tensor.requires_grad:
         raise ValueError(
-            "SparseMatrix: the tensor requires gradients, which rowcol cannot give; pass tensor.detach()"
+            "SparseMatrix: the tensor requires gradients, which its entries cannot get; pass tensor.detach()"
         )
     if tensor.dense_dim() > 0:
         raise ValueError("SparseMatrix: the tensor has dense axes")
@@ -107,10 +109,11 @@ class SparseMatrix:
         array([0.+3.j, 5.+0.j])
     """
 
-    __slots__ = ("_like", "_matrix")
+    __slots__ = ("_handle", "_like", "_matrix")
     __array_ufunc__ = None  # NumPy's operators then leave it alone.
 
     _matrix: _core.Sparse
+    _handle: SparseHandle  # What stands for it in a graph of PyTorch or JAX.
     _like: Array  # Of the kind and the place of those that made it.
 
     def __init__(self, source: Any, *, device: str | None = None, stream: Stream = None) -> None:
@@ -121,13 +124,13 @@ class SparseMatrix:
     def _build(self, parts: Parts, device: str | None, stream: Stream) -> SparseMatrix:
         make, shape, first, second, values = parts
         self._matrix = make(_sizes(shape), first, second, values, device, stream)
-        self._like = _empty_like(values)
+        self._handle, self._like = handle_of(self._matrix), _empty_like(values)
         return self
 
     @classmethod
     def _wrap(cls, matrix: _core.Sparse, like: Array = _HOST_ARRAY) -> SparseMatrix:
         wrapped = cls.__new__(cls)
-        wrapped._matrix, wrapped._like = matrix, like
+        wrapped._matrix, wrapped._handle, wrapped._like = matrix, handle_of(matrix), like
         return wrapped
 
     @classmethod
@@ -351,4 +354,5 @@ def spmv(
         )
     if isinstance(x, SparseMatrix) or hasattr(x, "tocoo"):
         raise TypeError("spmv: x must be dense")
-    return _core.spmv(s._matrix, x, alpha, beta, op, out, device, stream)
+    serve = routed(_core.spmv, x)
+    return serve(s._matrix if serve is _core.spmv else s._handle, x, alpha, beta, op, out, device, stream)

@@ -76,7 +76,7 @@ def rectangle_sums(
         >>> rowcol.rectangle_sums(rowcol.summed_area([[1, 2], [3, 4]]), [[0, 0, 2, 1], [1, 0, 2, 2]])
         array([4, 7])
     """
-    return _core.rectangle_sums(table, rectangles, check, out, device, stream)
+    return routed(_core.rectangle_sums, table, rectangles)(table, rectangles, check, out, device, stream)
 
 
 def box_filter(

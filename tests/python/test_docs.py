@@ -51,7 +51,9 @@ def files(command):
     return {"np": np, "rowcol": rowcol, "a": square, "b": square, "x": square[0] + 0j, "image": image}
 
 
-@pytest.mark.parametrize("page", [page for page in pages_with(PYTHON) if page.id != GPU_PAGE.name])
+@pytest.mark.parametrize(
+    "page", [page for page in pages_with(PYTHON) if page.id not in ("gpu.md", "models.md")]
+)
 def test_python_snippets_run(page, files):
     if page.name == "dask.md":
         pytest.importorskip("dask.array")
@@ -59,6 +61,19 @@ def test_python_snippets_run(page, files):
         for snippet in PYTHON.findall(page.read_text()):
             exec(snippet, files)
     assert profile.calls
+
+
+@pytest.mark.skipif(not GPU_PAGE.exists(), reason="the manual is not here")
+def test_torch_and_jax_programs_give_gradients():
+    torch, _ = need("torch"), need("jax")
+    variables = {}
+    with torch.compiler.set_stance(force_backend="aot_eager"):
+        for program in PYTHON.findall((ROOT / "docs" / "models.md").read_text()):
+            exec(program, variables)
+    assert variables["noise"].grad.isfinite()
+    np.testing.assert_allclose(
+        variables["gradients"][0].T, np.linalg.inv(variables["matrices"][0]), atol=1e-3
+    )
 
 
 @pytest.mark.skipif(not GPU_PAGE.exists(), reason="the manual is not here")

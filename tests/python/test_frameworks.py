@@ -63,7 +63,7 @@ def test_torch_views_and_refusals(device):
     with pytest.raises(ValueError, match="out is a lazily conjugated"):
         rowcol.sum(a, 0, out=a[0].conj())
     with pytest.raises(ValueError, match=r"sum: a tensor requires gradients.*detach"):
-        rowcol.sum(torch.nn.Parameter(a))
+        rowcol.sum(a, 0, out=torch.nn.Parameter(a[0]))
     with pytest.raises(TypeError, match="bfloat16 is not supported"):
         rowcol.sum(a.real.bfloat16())
     with pytest.raises(TypeError, match="must be dense"):
@@ -79,18 +79,23 @@ def test_torch_never_loses_a_call_from_a_graph_or_a_derivative():
     make_fx = need("torch.fx.experimental.proxy_tensor").make_fx
 
     class Inverse(torch.nn.Module):
+        def __init__(self, stream=None):
+            super().__init__()
+            self.stream = stream
+
         def forward(self, a):
-            return rowcol.inv(a)
+            return rowcol.inv(a, stream=self.stream)
 
     eye = torch.eye(2)
     for record in (
-        lambda: need("torch.jit._trace").trace(Inverse(), eye),
-        lambda: make_fx(Inverse())(eye),
-        lambda: make_fx(Inverse(), pre_dispatch=True)(eye),
-        lambda: torch.export.export(Inverse(), (eye,), strict=False),
+        lambda model: need("torch.jit._trace").trace(model, eye),
+        lambda model: make_fx(model)(eye),
+        lambda model: make_fx(model, pre_dispatch=True)(eye),
+        lambda model: torch.export.export(model, (eye,), strict=False).module(),
     ):
+        assert record(Inverse())(2 * eye)[0, 0] == 0.5
         with pytest.raises(RuntimeError, match="inv: PyTorch cannot trace"):
-            record()
+            record(Inverse(stream=0))
     with pytest.raises(ValueError, match="matmul: alpha requires gradients"):
         rowcol.matmul(eye, eye, alpha=torch.tensor(2.0, requires_grad=True))
     with forward_ad.dual_level():
@@ -99,7 +104,7 @@ def test_torch_never_loses_a_call_from_a_graph_or_a_derivative():
             rowcol.sum(forward_ad.make_dual(eye, eye))
     for transform in (torch.vmap, torch.func.functionalize, torch.func.jacfwd, torch.func.grad):
         with pytest.raises((TypeError, ValueError), match="sum: "):
-            transform(lambda a: rowcol.sum(a))(eye)
+            transform(lambda a: rowcol.sum(a, stream=0))(eye)
     compiled = torch.compile(Inverse(), backend="eager")
     assert [compiled(scale * eye)[0, 0] for scale in (1, 2)] == [1, 0.5]
 
@@ -163,8 +168,6 @@ def test_jax_keeps_64_bits_and_refuses_what_it_cannot_do():
     assert np.asarray(rowcol.sum(a)) == 2**32
     with pytest.raises(TypeError, match="out must be a writable array"):
         rowcol.transpose(a, out=a)
-    with pytest.raises(TypeError, match="cannot run under jit"):
-        jax.jit(rowcol.sum)(a)
 
 
 def test_kinds_may_mix_but_places_may_not(torch, cupy):

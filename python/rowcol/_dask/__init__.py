@@ -2,6 +2,8 @@
 
 import copy
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import dask.array as da
@@ -22,6 +24,12 @@ _LAZY = {
     **spectral.OPERATIONS,
     **window.OPERATIONS,
 }
+
+
+def route(native: Callable[..., Any], *_operands: object) -> Callable[..., Any]:
+    """The extension itself refuses a Dask array in the other calls."""
+    name = native.__name__
+    return partial(hand_over, name) if name in _LAZY or name in endmembers.OPERATIONS else native
 
 
 def hand_over(name: str, *values: Any) -> Any:

@@ -26,6 +26,10 @@ _FRAMEWORKS = {
 def _exchange_for(kind: type) -> type[Exchange]:
     if kind is Outline:
         return OutlineExchange
+    if kind.__module__.startswith("jax") and kind.__name__ == "Buffer":
+        from rowcol._frameworks.jax import BufferExchange
+
+        return BufferExchange
     for base in kind.__mro__:
         package = base.__module__.partition(".")[0]
         if package in _FRAMEWORKS and hasattr(kind, "__dlpack__"):

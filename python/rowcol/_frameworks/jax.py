@@ -1,4 +1,4 @@
-"""JAX arrays. JAX does not reveal its streams, so a call on the GPU waits for its own work."""
+"""JAX arrays. Only a callback learns XLA's stream, so any other call on the GPU waits for its own work."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ import jax
 import jax.dlpack
 import jax.experimental
 
-from rowcol._frameworks.exchange import DlpackExchange
+from rowcol import _core
+from rowcol._frameworks.exchange import DlpackExchange, Exchange
 
 if TYPE_CHECKING:
-    from rowcol._types import Array
+    from rowcol._types import Array, Description
 
-_enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
+enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
 
 # Which results of a call are positions in its first operand.
 _POSITIONS = {
@@ -26,20 +27,32 @@ _POSITIONS = {
 }
 
 
+def narrows(name: str, result: int, operand_size: int) -> bool:
+    """Whether this result is to be int32, since JAX cannot index with 64 bits without x64."""
+    return _POSITIONS.get(name) == result and not jax.config.jax_enable_x64 and operand_size < 1 << 31
+
+
 class JaxExchange(DlpackExchange):
     def __init__(self, name: str, lead: Array, stream: int | None) -> None:
         super().__init__(name, lead, stream)
         self.presented = 0
         if isinstance(lead, jax.core.Tracer):
             raise TypeError(
-                f"{name}: rowcol needs the array's values, so it cannot run under jit, grad or vmap"
+                f"{name}: this call needs the array's values, so it cannot run under jit, grad or vmap"
             )
 
     def present(self, result: Array) -> Array:
-        holds_positions = _POSITIONS.get(self.name) == self.presented
+        is_narrow = narrows(self.name, self.presented, self.lead.size)
         self.presented += 1
-        # Without x64, JAX cannot index with 64 bits. It would also cut 64-bit sums to 32 bits.
-        narrows = holds_positions and not jax.config.jax_enable_x64 and self.lead.size < 1 << 31
-        with _enable_x64(True):
+        with enable_x64(True):  # JAX would cut 64-bit sums to 32 bits.
             array = jax.dlpack.from_dlpack(result)
-            return array.astype("int32") if narrows else array
+            return array.astype("int32") if is_narrow else array
+
+
+class BufferExchange(Exchange):
+    """Serves a callback, whose operands and results are XLA's buffers. XLA orders and keeps them."""
+
+    def describe(self, array: Array, *, is_out: bool) -> Description:
+        described = _core.describe_capsule(array.__dlpack__())
+        self.kept.append(described)
+        return described

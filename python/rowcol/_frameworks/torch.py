@@ -61,7 +61,7 @@ class TorchExchange(Exchange):
         super().__init__(name, lead, stream)
         if _is_recording_graph():
             raise RuntimeError(
-                f"{name}: PyTorch cannot trace or export a call of rowcol; call it outside the graph"
+                f"{name}: PyTorch cannot trace or export this call, or any with a stream; call it outside"
             )
         self.gpu: int = lead.get_device() if lead.is_cuda else -1
         self.tensors: list[Array] = []
@@ -103,7 +103,8 @@ class TorchExchange(Exchange):
     def _check_derivatives(self, array: Array) -> None:
         if array.requires_grad and torch.is_grad_enabled():
             raise ValueError(
-                f"{self.name}: a tensor requires gradients, which rowcol cannot give; pass tensor.detach()"
+                f"{self.name}: a tensor requires gradients, which this call cannot give, nor can one with a "
+                "stream; pass tensor.detach()"
             )
         if forward_ad._current_level >= 0 and forward_ad.unpack_dual(array).tangent is not None:
             raise ValueError(
@@ -114,8 +115,8 @@ class TorchExchange(Exchange):
         is_plain = type(array).__torch_dispatch__ is torch.Tensor.__torch_dispatch__
         if not is_plain or torch._C._functorch.is_functorch_wrapped_tensor(array):
             raise TypeError(
-                f"{self.name}: rowcol needs the tensor's own memory, so it cannot run under torch.func or on "
-                "a subclass that defines __torch_dispatch__"
+                f"{self.name}: this call needs the tensor's own memory, so it cannot run under torch.func or "
+                "on a subclass that defines __torch_dispatch__"
             )
         address: int = array.data_ptr()
         return address
