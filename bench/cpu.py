@@ -17,7 +17,7 @@ from timing import in_turns, median_seconds
 def compare(
     group: str, name: str, ours: Callable[[], Any], theirs: Callable[[], Any], floor: float = 0
 ) -> None:
-    np.testing.assert_allclose(ours(), theirs(), rtol=1e-4 if name.startswith(("sum", "matmul")) else 0)
+    np.testing.assert_allclose(ours(), theirs(), rtol=0 if "max" in name or "transpose" in name else 1e-4)
     peers = in_turns(
         {"rowcol": ours, "NumPy": theirs},
         lambda work: rested_seconds(work, 21 if floor and work is ours else 3),
@@ -43,6 +43,14 @@ def bench_large() -> None:
             name = f"{operation} {case} {'all' if axis is None else f'axis {axis}'}"
             ours = partial(getattr(rowcol, operation), a, axis, device="cpu")
             compare("reduce", name, ours, partial(getattr(np, operation), a, axis), floor)
+    for operation in ("var", "norm", "nanmean", "nanmax"):
+        ours_of, theirs = (
+            getattr(rowcol, operation.removeprefix("nan")),
+            getattr(np.linalg if operation == "norm" else np, operation),
+        )
+        for axis in (0, 1):
+            ours = partial(ours_of, a, axis, skip_nan=operation.startswith("nan"), device="cpu")
+            compare("reduce", f"{operation} {case} axis {axis}", ours, partial(theirs, a, axis=axis), floor)
     for axis in (0, 1):
         bench_exact_sum(np.random.default_rng(1).standard_normal(a.shape, np.float32), axis, floor)
         bench_exact_sum(np.random.default_rng(1).standard_normal(a.shape), axis, 2 * floor)

@@ -154,6 +154,8 @@ def select(suite: str, group: str = "") -> Callable[[Result], bool]:
 TABLES = {
     "peers": (case_table, select("gpu")),
     "reduce": (group_table, select("native", "reduce")),
+    "statistics": (case_table, select("gpu statistics", "large")),
+    "middle sums": (case_table, select("gpu statistics", "middle")),
     "transpose": (case_table, select("native", "transpose")),
     "matmul": (case_table, select("native", "matmul")),
     "programs": (program_table, select("programs")),

@@ -60,6 +60,22 @@ void read_flag(const Arguments& arguments, const std::string& name, const detail
 }
 
 template <class Options>
+void read_flag(const Arguments& arguments, const std::string& name, const detail::Flag& /*flag*/,
+               detail::AxisOrAxes<Options> target) {
+  target.options.axes = arguments.get(name, [](std::string_view text) {
+    Dims axes;
+    for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+      end = std::min(text.find(',', start), text.size());
+      axes.push_back(parse_integer<int>(text.substr(start, end - start)));
+    }
+    return axes;
+  });
+  if (!target.options.axes || target.options.axes->size() > 1) return;
+  target.options.axis = static_cast<int>((*target.options.axes)[0]);
+  target.options.axes.reset();
+}
+
+template <class Options>
 Options read_options(const Arguments& arguments) {
   Options options;
   detail::for_each_field(detail::fields<Options>, [&](const auto& field) {

@@ -97,6 +97,34 @@ static void mean_example(void) {
   rowcol_free(&result);
 }
 
+static void var_example(void) {
+  rowcol_array result;
+  rowcol_variance_options options = ROWCOL_VARIANCE_OPTIONS_INIT;
+  options.ddof = 2;
+  OK(rowcol_var(&a, &options, &result));
+  CHECK(near(first(&result), 0.5));
+  rowcol_free(&result);
+}
+
+static void std_example(void) {
+  rowcol_array result;
+  OK(rowcol_std(&a, NULL, &result));
+  CHECK(near(first(&result), 0.5));
+  rowcol_free(&result);
+}
+
+static void norm_example(void) {
+  const int axes[] = {0, 1};
+  rowcol_array result;
+  rowcol_norm_options options = ROWCOL_NORM_OPTIONS_INIT;
+  options.axes = axes;
+  options.axis_count = 2;
+  options.keepdims = 1;
+  OK(rowcol_norm(&a, &options, &result));
+  CHECK(result.rank == 2 && near(first(&result) * first(&result), 10));
+  rowcol_free(&result);
+}
+
 static void max_example(void) {
   rowcol_array result;
   OK(rowcol_max(&a, NULL, &result));
@@ -483,6 +511,9 @@ int main(void) {
                                     random_data,
                                     sum_example,
                                     mean_example,
+                                    var_example,
+                                    std_example,
+                                    norm_example,
                                     max_example,
                                     min_example,
                                     det_example,

@@ -71,6 +71,13 @@ static void sums() {
   CHECK(mean(a).at<double>() == -0.25);
 }
 
+static void spreads() {
+  const Array a = matrix({2, 2}, {1, -9, 3, 4});
+  CHECK(var(a, {.axis = 0, .ddof = 1}).at<double>(0) == 2);
+  CHECK(rowcol::std(a, {.axes = Dims{1}, .keepdims = true}).at<double>(0, 0) == 5);
+  CHECK(norm(a, {.axis = 1, .skip_nan = true}).at<double>(1) == 5);
+}
+
 static void maxima() {
   const Array a = matrix({2, 2}, {1, -9, 3, 4});
   CHECK(max(a, {.magnitude = true}).at<double>() == -9);
@@ -218,6 +225,7 @@ int main() try {
                              machine,
                              gpu_settings,
                              sums,
+                             spreads,
                              maxima,
                              minima,
                              products,

@@ -26,6 +26,10 @@ Command with_index_command(const char* name, const char* summary,
 void add_reduce_commands(Commands& commands) {
   commands.push_back(unary_command("sum", "Sums along an axis or over all", "data.csv --axis 0", sum));
   commands.push_back(unary_command("mean", "Means along an axis or over all", "data.csv --axis 0", mean));
+  commands.push_back(unary_command("var", "Variances", "data.csv --axis 0 --ddof 1", var));
+  commands.push_back(
+      unary_command("std", "Standard deviations", "cube.npy --axis 0,1 --skip-nan", rowcol::std));
+  commands.push_back(unary_command("norm", "Euclidean norms", "data.npy --axis 1", norm));
   commands.push_back(unary_command("max", "Largest elements", "data.npy --axis 1", max));
   commands.push_back(unary_command("min", "Smallest elements", "data.npy --axis 1", min));
   commands.push_back(

@@ -17,10 +17,11 @@ std::string plain_text(nb::handle text) {
 }
 
 int axis_of(const char* name, nb::handle axis) {
-  if (PyIndex_Check(axis.ptr()) == 0) reject(ErrorKind::type, name, "axis must be one integer or None");
+  if (PyIndex_Check(axis.ptr()) == 0) reject(ErrorKind::type, name, "an axis must be an integer");
   const Py_ssize_t value = PyNumber_AsSsize_t(axis.ptr(), nullptr);
   if (PyErr_Occurred() != nullptr) nb::raise_python_error();
-  if (value != static_cast<int>(value)) reject(ErrorKind::value, name, "the axis is out of range");
+  if (value != static_cast<int>(value))
+    reject(ErrorKind::value, name, "the axis is out of range for any array");
   return static_cast<int>(value);
 }
 

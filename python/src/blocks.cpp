@@ -68,6 +68,22 @@ void bind_blocks(nb::module_& module) {
     const auto options = call.with_shared_fields(SumOptions());
     return call.run([&] { return detail::round_words(call.input(), parse_dtype(dtype), divisor, options); });
   });
+  define(module, "moment_states",
+         [](const std::string& result, handle a, const std::vector<int>& axes, bool skip_nan, handle device) {
+           Call call(result.c_str(), {a}, nb::none(), device, nb::none());
+           const auto options = call.with_shared_fields(
+               VarianceOptions{.axes = Dims(axes.begin(), axes.end()), .skip_nan = skip_nan});
+           return call.run([&] { return detail::moment_states(call.input(), result, options); });
+         });
+  define(module, "merge_states",
+         [](const std::string& result, handle states, const std::string& dtype, double ddof, bool skip_nan,
+            bool is_last) {
+           Call call(result.c_str(), {states}, nb::none(), nb::none(), nb::none());
+           const auto options = call.with_shared_fields(VarianceOptions{.skip_nan = skip_nan, .ddof = ddof});
+           return call.run([&] {
+             return detail::merge_states(call.input(), result, parse_dtype(dtype), is_last, options);
+           });
+         });
 
   define(module, "summarize_cube", [](handle block, handle arguments, handle mask, handle device) {
     Call call("endmembers", {block, mask.is_none() ? block : mask}, nb::none(), device, nb::none());

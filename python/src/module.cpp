@@ -3,6 +3,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstring>
+
 #include "arrays.hpp"
 #include "call.hpp"
 
@@ -18,6 +20,9 @@ void raise_in_python(const Error& error) {
   }
   if (error.kind() == ErrorKind::linalg)
     return PyErr_SetObject(nb::module_::import_("rowcol._linalg").attr("LinAlgError").ptr(), message.ptr());
+  // C and C++ programs know a bad axis as a `value` error, so only its wording sets it apart.
+  if (error.kind() == ErrorKind::value && std::strstr(error.what(), " is out of range for an") != nullptr)
+    return PyErr_SetObject(nb::module_::import_("rowcol._reduce").attr("AxisError").ptr(), message.ptr());
   PyErr_SetObject(error.kind() == ErrorKind::value    ? PyExc_ValueError
                   : error.kind() == ErrorKind::type   ? PyExc_TypeError
                   : error.kind() == ErrorKind::memory ? PyExc_MemoryError

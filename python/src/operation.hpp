@@ -50,6 +50,20 @@ class ArgumentReader {
   void read(const char* argument, nb::handle value, std::optional<T>& field) {
     if (!value.is_none()) field = value_of<T>(argument, value);
   }
+  template <class Options>
+  void read(const char* /*argument*/, nb::handle value, detail::AxisOrAxes<Options> field) {
+    if (nb::isinstance<nb::tuple>(value)) {
+      Dims& axes = field.options.axes.emplace();
+      for (const nb::handle axis : value) axes.push_back(axis_of(name_, axis));
+    } else if (!value.is_none()) {
+      field.options.axis = axis_of(name_, value);
+    }
+  }
+  void read(const char* argument, nb::handle value, double& field) {
+    const std::complex<double> number = scalar_of(name_, argument, value);
+    if (number.imag() != 0) reject(ErrorKind::type, name_, std::string(argument) + " must be real");
+    field = number.real();
+  }
   void read(const char* /*argument*/, nb::handle value, std::optional<View>& mask) {
     if (!value.is_none()) mask = call_.mask(arrays_read_++);
   }

@@ -9,6 +9,9 @@ void bind_operations(nb::module_& module) {
 
   define_operation(module, "sum", sum, {"a"});
   define_operation(module, "mean", mean, {"a"});
+  define_operation(module, "var", var, {"a"});
+  define_operation(module, "std", rowcol::std, {"a"});
+  define_operation(module, "norm", norm, {"a"});
   define_operation(module, "max", max, {"a"});
   define_operation(module, "min", min, {"a"});
   define_operation(module, "argmax", argmax, {"a"});

@@ -118,8 +118,12 @@ Options with_shared_fields(Options options, const COptions& given, rowcol_array*
 }
 
 /// Each sets a C++ field from the C one. An optional field has one value in C that stands for "not given".
-inline void convert(int given, std::optional<int>& axis) {
-  if (given != ROWCOL_ALL_AXES) axis = given;
+template <class COptions, class Options>
+void convert(detail::AxisOrAxes<COptions> given, detail::AxisOrAxes<Options> target) {
+  const COptions& from = given.options;
+  if (from.axis != ROWCOL_ALL_AXES) target.options.axis = from.axis;
+  if (from.axes == nullptr && from.axis_count == 0) return;
+  target.options.axes.emplace(required(from.axes, "axes"), from.axes + from.axis_count);
 }
 inline void convert(rowcol_dtype given, std::optional<DType>& dtype) { dtype = optional_dtype(given); }
 inline void convert(const std::int64_t (&given)[2], AxisPair& pair) { pair = {given[0], given[1]}; }

@@ -68,3 +68,20 @@ rowcol_status rowcol_min_with_index(const rowcol_array* a, const rowcol_extremum
                                     rowcol_array* values, rowcol_array* indices) {
   return call_extremum("min_with_index", min_with_index, a, options, values, indices);
 }
+
+rowcol_status rowcol_var(const rowcol_array* a, const rowcol_variance_options* options,
+                         rowcol_array* result) {
+  return serve<VarianceOptions>("var", options, ROWCOL_VARIANCE_OPTIONS_INIT, result,
+                                [&](const auto& chosen) { return var(view_of(a, "a"), chosen); });
+}
+
+rowcol_status rowcol_std(const rowcol_array* a, const rowcol_variance_options* options,
+                         rowcol_array* result) {
+  return serve<VarianceOptions>("std", options, ROWCOL_VARIANCE_OPTIONS_INIT, result,
+                                [&](const auto& chosen) { return rowcol::std(view_of(a, "a"), chosen); });
+}
+
+rowcol_status rowcol_norm(const rowcol_array* a, const rowcol_norm_options* options, rowcol_array* result) {
+  return serve<NormOptions>("norm", options, ROWCOL_NORM_OPTIONS_INIT, result,
+                            [&](const auto& chosen) { return norm(view_of(a, "a"), chosen); });
+}

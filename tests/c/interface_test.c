@@ -40,6 +40,12 @@ static void test_reductions(void) {
   by_size.magnitude = 1;
   EXPECT(!rowcol_sum(&a, NULL, &result) && result.rank == 0 && take(&result, 0) == 11);
   EXPECT(!rowcol_mean(&a, &by_row, &result) && take(&result, 1) == 5);
+  by_row.keepdims = 1;
+  EXPECT(!rowcol_mean(&a, &by_row, &result) && result.rank == 2 && take(&result, 1) == 5);
+  by_row.axis_count = 1;
+  EXPECT(fails(rowcol_mean(&a, &by_row, &result), ROWCOL_ERROR_VALUE, "mean: axes is null"));
+  by_row.struct_size = offsetof(rowcol_sum_options, axes);
+  EXPECT(!rowcol_mean(&a, &by_row, &result) && result.rank == 1 && take(&result, 1) == 5);
   EXPECT(!rowcol_max(&a, NULL, &result) && take(&result, 0) == 6);
   EXPECT(!rowcol_min(&a, NULL, &result) && take(&result, 0) == -8);
   EXPECT(!rowcol_argmax(&a, NULL, &result) && take(&result, 0) == 5);

@@ -35,6 +35,8 @@ std::vector<std::function<Array()>> calls_of_each_family() {
           },
           [=] { return sum(a, {.accuracy = Accuracy::high, .device = "gpu"}); },
           [=] { return argmax(a, {.axis = 1, .device = "gpu"}); },
+          [=] { return argmax(a, {.axis = 1, .device = "gpu", .skip_nan = true}); },
+          [=] { return var(a, {.device = "gpu"}); },
           [=] { return transpose(a, {.device = "gpu"}); },
           [=] { return box_filter(a, {.mask = a, .device = "gpu"}); },
           [=] { return pool(a, 3, {.device = "gpu"}); },

@@ -31,7 +31,7 @@ def assert_same_error(call, a):
     ("call", "a"),
     [
         (lambda a: rowcol.sum(a, 2), MATRIX),
-        (lambda a: rowcol.sum(a, (0, 1)), MATRIX),
+        (lambda a: rowcol.sum(a, (0, 0)), MATRIX),
         (lambda a: rowcol.sum(a, device="tpu"), MATRIX),
         (lambda a: rowcol.mean(a, accuracy="best"), MATRIX),
         (rowcol.sum, MATRIX.astype(np.float16)),

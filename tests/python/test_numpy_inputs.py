@@ -85,7 +85,7 @@ def test_out_may_be_unaligned_or_a_pair():
         (lambda: rowcol.matmul([1], [1]), TypeError, "matmul: both operands are integers"),
         (lambda: rowcol.matmul(VALUES, VALUES, op_a="T"), ValueError, 'matmul: unknown op "T"'),
         (lambda: rowcol.matmul(VALUES, VALUES, alpha="2"), TypeError, "matmul: alpha must be a number"),
-        (lambda: rowcol.sum(VALUES, (0, 1)), TypeError, "sum: axis must be one integer"),
+        (lambda: rowcol.sum(VALUES, (0, 1.5)), TypeError, "sum: an axis must be an integer"),
         (lambda: rowcol.sum(VALUES, 2**32), ValueError, "sum: the axis is out of range"),
         (lambda: rowcol.sum(VALUES, device="cuda"), ValueError, 'sum: unknown device "cuda"'),
         (

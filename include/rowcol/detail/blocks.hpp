@@ -15,6 +15,15 @@ ROWCOL_API Array exact_words(const View& a, const SumOptions& options);
 /// The sums over `divisor`, rounded once. `dtype` is that of the terms; integers give float64.
 ROWCOL_API Array round_words(const View& words, DType dtype, std::int64_t divisor, const SumOptions& options);
 
+/// The states from which `result`, which is "var", "std" or "norm", follows for each output, as int64 words
+/// along a new last axis.
+ROWCOL_API Array moment_states(const View& a, std::string_view result, const VarianceOptions& options);
+
+/// Merges such states along their first axis, on the CPU. With `is_last` it gives `result` for terms of type
+/// `dtype`, and otherwise states again.
+ROWCOL_API Array merge_states(const View& states, std::string_view result, DType dtype, bool is_last,
+                              const VarianceOptions& options);
+
 /// What a search with these options must know of all of a block's pixels, as a float64 vector.
 ROWCOL_API Array summarize_cube(const View& block, const EndmembersOptions& options);
 

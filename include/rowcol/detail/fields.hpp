@@ -64,8 +64,17 @@ auto arrays_in(const Results& results) {
   }
 }
 
+/// A reduction's `axis` and `axes`, which are one argument in Python and one flag.
+template <class Options>
+struct AxisOrAxes {
+  Options& options;
+};
+
 inline constexpr auto axis_field =
-    ROWCOL_FIELD(axis, "N", "0 gives one result a column, 1 one a row (default: one for all)");
+    field("axis", []<class Options>(Options& options) { return AxisOrAxes<Options>{options}; },
+          {"N[,N...]", "0 gives one result a column, 1 one a row (default: one for all)"});
+inline constexpr auto keepdims_field = ROWCOL_FIELD(keepdims, "", "Keep the reduced axes, with length 1");
+inline constexpr auto skip_nan_field = ROWCOL_FIELD(skip_nan, "", "Leave out the elements that are NaN");
 inline constexpr auto alpha_field =
     ROWCOL_FIELD(alpha, "X", "Scales the product; may be complex, as 1+2j (default: 1)");
 inline constexpr auto beta_field = ROWCOL_FIELD(beta, "X", "Scales what the output file holds (default: 0)");
@@ -82,13 +91,22 @@ inline constexpr auto cube_fields = std::tuple_cat(std::tuple{ROWCOL_FIELD(mask)
 
 template <>
 inline constexpr std::tuple fields<SumOptions>{
-    axis_field, ROWCOL_FIELD(accuracy, "LEVEL", "standard, or high for the exact result rounded once")};
+    axis_field, ROWCOL_FIELD(accuracy, "LEVEL", "standard, or high for the exact result rounded once"),
+    keepdims_field, skip_nan_field};
 
 template <>
 inline constexpr std::tuple fields<ExtremumOptions>{
-    axis_field, ROWCOL_FIELD(magnitude, "", "Compare absolute values; complex input requires it")};
+    axis_field, ROWCOL_FIELD(magnitude, "", "Compare absolute values; complex input requires it"),
+    keepdims_field, skip_nan_field};
 template <>
 inline constexpr std::tuple further_outs<ExtremumOptions>{ROWCOL_FIELD(out_indices)};
+
+template <>
+inline constexpr std::tuple fields<VarianceOptions>{
+    axis_field, ROWCOL_FIELD(ddof, "X", "The divisor is the number of terms less this (default: 0)"),
+    keepdims_field, skip_nan_field};
+template <>
+inline constexpr std::tuple fields<NormOptions>{axis_field, keepdims_field, skip_nan_field};
 
 template <>
 inline constexpr std::tuple fields<TransposeOptions>{

@@ -39,7 +39,7 @@ def hand_over(name: str, *values: Any) -> Any:
         return endmembers.OPERATIONS[name](call, *operands)
     result = call.check(*operands)
     if any(operand.size == 0 for operand in operands):
-        return _without_terms(name, operands[0], result)
+        return _without_terms(call, operands[0], result)
     return _LAZY[name](call, result, *map(as_blocks, operands))
 
 
@@ -75,15 +75,16 @@ def _checked_operand(name: str, role: str, operand: Array) -> Array:
     return operand if is_lazy else described
 
 
-def _without_terms(name: str, lead: Array, result: Outline) -> Any:
+def _without_terms(call: PartialCall, lead: Array, result: Outline) -> Any:
     """Return the result for an empty operand, on which no block has any bearing."""
     nan = complex(math.nan, math.nan) if result.dtype.kind == "c" else math.nan
+    is_nan = call.name == "mean" or (call.name in ("var", "std") and call["ddof"] >= 0)
     chunks = "auto" if math.prod(result.shape) else -1
 
     def filled(dtype: np.dtype[Any]) -> Array:
         meta = meta_of(lead, Outline(result.shape, dtype))
-        host = da.full(result.shape, nan if name == "mean" else 0, dtype=dtype, chunks=chunks)
+        host = da.full(result.shape, nan if is_nan else 0, dtype=dtype, chunks=chunks)
         return host.map_blocks(library_of(lead).array, meta=meta)
 
     values = filled(result.dtype)
-    return (values, filled(np.dtype(np.int64))) if name.endswith("_with_index") else values
+    return (values, filled(np.dtype(np.int64))) if call.name.endswith("_with_index") else values

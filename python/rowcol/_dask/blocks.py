@@ -121,4 +121,4 @@ def merged(
 
 
 def add_parts(device: str | None, parts: list[Array]) -> Array:
-    return _core.sum(library_of(parts[0]).stack(parts), 0, "standard", None, device, None)
+    return _core.sum(library_of(parts[0]).stack(parts), 0, "standard", False, False, None, device, None)

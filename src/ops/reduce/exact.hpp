@@ -10,6 +10,7 @@ template <class T>
 struct ExactSum {
   static constexpr int parts = is_complex_v<T> ? 2 : 1;
   LongAccumulator<RealOf<T>> part[parts];
+  int64_t skipped;  ///< The terms that were left out for being NaN.
 
   /// Adds every `step`th of an output's terms, from `first` to before `last`.
   ROWCOL_HOST_DEVICE void add_terms(const ReduceProblem& problem, int64_t position, int64_t first,
@@ -23,10 +24,15 @@ struct ExactSum {
       const int64_t number = first / length;
       const Geometry::Line line =
           geometry.all ? geometry.line(number)
-                       : geometry.line(index_along(geometry.outer), index_along(geometry.inner));
+                       : geometry.line(geometry.folds_outer ? number : index_along(geometry.outer),
+                                       index_along(geometry.inner));
       for (const int64_t end = min(last, (number + 1) * length); first < end; first += step) {
         const T* term = static_cast<const T*>(problem.input) + line.offset +
                         (first - number * length) * geometry.reduced.stride;
+        if (problem.skip_nan && holds_nan(*term)) {
+          ++skipped;
+          continue;
+        }
         for (int i = 0; i < parts; ++i) part[i].add(reinterpret_cast<const RealOf<T>*>(term)[i]);
       }
     }
@@ -34,12 +40,14 @@ struct ExactSum {
 
   ROWCOL_HOST_DEVICE void add(const ExactSum& other) {
     for (int i = 0; i < parts; ++i) part[i].add(other.part[i]);
+    skipped += other.skipped;
   }
 
   ROWCOL_HOST_DEVICE void store(const ReduceProblem& problem, int64_t position) {
+    const auto divisor = static_cast<uint64_t>(problem.divisor(skipped));
     for (int i = 0; i < parts; ++i) {
       static_cast<RealOf<T>*>(problem.values)[position * parts + i] =
-          part[i].take_rounded(static_cast<uint64_t>(problem.divisor()));
+          divisor == 0 ? not_a_number<RealOf<T>>() : part[i].take_rounded(divisor);
     }
   }
 };

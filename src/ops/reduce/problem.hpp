@@ -9,13 +9,21 @@
 
 namespace rowcol {
 
-enum class Reduction : int { sum, mean, max, min };
+enum class Reduction : int { sum, mean, max, min, var, std, norm };
+
+/// The axes of an array that are reduced.
+struct ReducedAxes {
+  uint32_t mask = ~0U;  ///< A bit for each axis, counted from the front.
+
+  bool all() const { return mask == ~0U; }
+  bool has(int axis) const { return (mask >> axis & 1) != 0; }
+};
 
 struct Axis {
   int64_t size = 1;
   int64_t stride = 0;  ///< In elements.
-  /// What one position adds to the output's position, or with `Geometry::all` and along `reduced`, to the
-  /// element's index.
+  /// What one position adds to the output's position, or along an axis that is reduced, to the element's
+  /// index.
   int64_t step = 0;
 };
 
@@ -23,18 +31,21 @@ struct Geometry {
   Axis outer;
   Axis inner;  ///< The kept axis with the smaller stride.
   Axis reduced;
-  bool all = false;  ///< The lines' results are reduced to one.
+  bool all = false;          ///< The lines' results are reduced to one.
+  bool folds_outer = false;  ///< They are reduced along `outer`, at least.
 
   ROWCOL_HOST_DEVICE int64_t lines() const { return outer.size * inner.size; }
-  ROWCOL_HOST_DEVICE int64_t outputs() const { return all ? 1 : lines(); }
+  ROWCOL_HOST_DEVICE int64_t outputs() const { return all ? 1 : folds_outer ? inner.size : lines(); }
   /// Of one output.
-  ROWCOL_HOST_DEVICE int64_t terms() const { return reduced.size * (all ? lines() : 1); }
+  ROWCOL_HOST_DEVICE int64_t terms() const {
+    return reduced.size * (all ? lines() : folds_outer ? outer.size : 1);
+  }
   /// Whether neighbouring lines are closer in memory than neighbours within a line.
   bool runs_across_lines() const;
 
   struct Line {
     int64_t offset;    ///< Of its first element.
-    int64_t position;  ///< Of its output; with `all`, the index of its first element.
+    int64_t position;  ///< Of its output, plus with `folds_outer` the index of its first element.
   };
   ROWCOL_HOST_DEVICE Line line(int64_t outer_index, int64_t inner_index) const {
     return {outer_index * outer.stride + inner_index * inner.stride,
@@ -65,16 +76,21 @@ struct ReduceProblem {
   Geometry geometry;
   /// If set, the GPU writes no results, but each output's `Partial` here, in the order of the lines.
   void* partials = nullptr;
+  bool skip_nan = false;  ///< Never for integers.
+  double ddof = 0;
 
-  ROWCOL_HOST_DEVICE int64_t divisor() const { return reduction == Reduction::mean ? geometry.terms() : 1; }
+  ROWCOL_HOST_DEVICE int64_t divisor(int64_t skipped = 0) const {
+    return reduction == Reduction::mean ? geometry.terms() - skipped : 1;
+  }
 };
 
-/// Nothing if the view's other axes do not join into two. It must be aligned and not empty. `in_order` keeps
-/// track of flat row-major positions when there is no axis.
-std::optional<Geometry> describe_reduction(const View& view, std::optional<int> axis, bool in_order);
+/// Nothing if the view's axes do not join into three. It must be aligned and not empty. `in_order` keeps
+/// track of each term's row-major position among the reduced axes.
+std::optional<Geometry> describe_reduction(const View& view, ReducedAxes axes, bool in_order);
 
-/// Returns the algorithm's name.
-const char* reduce_on_cpu(const ReduceProblem& problem);
+void reduce_on_cpu(const ReduceProblem& problem);
+void reduce_numbers_on_cpu(const ReduceProblem& problem);
+void moments_on_cpu(const ReduceProblem& problem);
 void sum_exactly_on_cpu(const ReduceProblem& problem);
 
 }  // namespace rowcol

@@ -82,9 +82,14 @@ struct Ranking<Complex<Real>> {
   using Key = double;
   static constexpr Key lowest = -std::numeric_limits<double>::infinity();
   double direction;
+  bool skips_nan = false;  ///< Then NaN alone has the lowest key.
 
   Ranking(bool smallest, bool /*magnitude*/, bool /*is_signed*/) : direction(smallest ? -1 : 1) {}
-  ROWCOL_HOST_DEVICE Key key(Complex<Real> value) const { return direction * magnitude_key(value); }
+  ROWCOL_HOST_DEVICE Key key(Complex<Real> value) const {
+    const double key = direction * magnitude_key(value);
+    if (!skips_nan) return key;
+    return key != key ? lowest : max(key, std::numeric_limits<double>::lowest());
+  }
   ROWCOL_HOST_DEVICE Complex<Real> element(Key /*key*/, const Complex<Real>* address) const {
     return *address;
   }

@@ -10,6 +10,7 @@
 //   widen(local, share)              makes a Partial
 //   merge(state, other)              for two Locals or two Partials, in any order
 //   store(partial, position)         writes the result
+//   needs_registers                  if it is declared, a GPU runs fewer blocks at once rather than spill
 
 #include "core/visit.hpp"
 #include "ops/reduce/extremum.hpp"
@@ -47,6 +48,7 @@ void visit_sum(const ReduceProblem& problem, Function&& function) {
 /// For the floating types; integer sums are always exact.
 template <class Function>
 void visit_exact_sum(const ReduceProblem& problem, Doubtful doubtful, Function&& function) {
+  doubtful.includes_nan = problem.skip_nan;
   visit(problem.dtype, [&]<class T>(Tag<T>) {
     if constexpr (!std::is_integral_v<T>) {
       function(FloatSum<T, true>{static_cast<T*>(problem.values), static_cast<double>(problem.divisor()),
@@ -59,8 +61,8 @@ template <class Function>
 void visit_extremum(const ReduceProblem& problem, Function&& function) {
   visit(problem.dtype, [&]<class T>(Tag<T>) {
     using Element = UnsignedIfInteger<T>;
-    const Ranking<Element> ranking(problem.reduction == Reduction::min, problem.magnitude,
-                                   std::is_signed_v<T>);
+    Ranking<Element> ranking(problem.reduction == Reduction::min, problem.magnitude, std::is_signed_v<T>);
+    if constexpr (is_complex_v<T>) ranking.skips_nan = problem.skip_nan;
     function(Extremum<Element>{static_cast<Element*>(problem.values), problem.indices, ranking});
   });
 }
@@ -92,12 +94,12 @@ struct Destination {
     const Axis& along = geometry.reduced;
     partials[share * geometry.lines() + line_number] =
         reducer.widen(local, {input + line.offset + first * along.stride, along.stride,
-                              (geometry.all ? line.position : 0) + first * along.step, along.step});
+                              (geometry.folds_outer ? line.position : 0) + first * along.step, along.step});
   }
 };
 
 inline bool needs_partials(const Geometry& geometry, int64_t shares) {
-  return shares > 1 || (geometry.all && geometry.lines() > 1);
+  return shares > 1 || geometry.lines() > geometry.outputs();
 }
 
 }  // namespace rowcol

@@ -10,9 +10,11 @@ namespace rowcol {
 
 struct ReduceRequest {
   Reduction reduction;
-  std::optional<int> axis;  ///< Counted from the front.
+  ReducedAxes axes;
+  bool skip_nan = false;
   bool magnitude = false;
   Accuracy accuracy = Accuracy::standard;
+  double ddof = 0;
   Out values = {};  ///< Each is absent if it is not wanted.
   Out indices = {};
 
@@ -25,15 +27,21 @@ struct ReduceRequest {
             nullptr,
             values ? values->data : nullptr,
             indices ? indices->as<int64_t>() : nullptr,
-            {}};
+            {},
+            nullptr,
+            skip_nan && !is_integer(dtype),
+            ddof};
   }
 };
+
+/// The same array with the kept axes first, and which of its axes are then reduced.
+std::pair<View, ReducedAxes> kept_first(const View& a, ReducedAxes axes);
 
 /// The results are row-major, on the context's device. See `ReduceProblem` for `partials`.
 Geometry run_reduction(Context& context, const View& a, const ReduceRequest& request,
                        void* partials = nullptr);
 
-/// The results are on the host, with any strides.
+/// The results are on the host, with any strides, and have only the kept axes.
 void reduce_in_tiles(Context& context, const View& a, const ReduceRequest& request);
 
 }  // namespace rowcol

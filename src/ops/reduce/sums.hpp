@@ -12,10 +12,20 @@
 
 namespace rowcol {
 
+template <class T>
+ROWCOL_HOST_DEVICE bool holds_nan(T value) {
+  if constexpr (is_complex_v<T>) {
+    return value.re != value.re || value.im != value.im;
+  } else {
+    return value != value;
+  }
+}
+
 /// Where exact sums list the outputs whose rounding they could not prove; exact.hpp settles those.
 struct Doubtful {
   uint64_t* count = nullptr;
   int64_t* positions = nullptr;
+  bool includes_nan = false;  ///< A sum that is NaN is listed too, to be done again without such terms.
 
   ROWCOL_HOST_DEVICE void add(int64_t position) const { positions[take_number(count)] = position; }
 };
@@ -62,6 +72,7 @@ struct FloatSum {
     bool is_sure = true;
     for (int i = 0; i < parts; ++i) is_sure = round_total(partial.part[i], divisor, result[i]) && is_sure;
     values[position] = bit_cast<T>(result);
+    if constexpr (Exact) is_sure = is_sure && !(doubtful.includes_nan && holds_nan(bit_cast<T>(result)));
     if (!is_sure) doubtful.add(position);
   }
 };

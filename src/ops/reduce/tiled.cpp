@@ -1,8 +1,11 @@
 // A tile that holds whole lines gives their results. Any other gives the reducer's partial results, which the
 // host merges and rounds once, as the kernels would have.
 
+#include <tuple>
+
 #include "core/host_memory.hpp"
-#include "ops/reduce/reducers.hpp"
+#include "ops/reduce/moments.hpp"
+#include "ops/reduce/numbers.hpp"
 #include "ops/reduce/run.hpp"
 #include "ops/runtime/scratch.hpp"
 #include "ops/runtime/streaming/job.hpp"
@@ -29,11 +32,9 @@ void reduce_whole_lines(Context& context, const View& a, ReduceRequest request) 
 /// Its boxes have the kept axes first, so that the tiles of the same lines follow each other.
 class TiledReduction {
  public:
-  TiledReduction(const View& a, const ReduceRequest& request) : a_(a), request_(request) {
-    if (!request.axis) return;
-    kept_ = a.rank() - 1;
-    for (int axis = *request.axis; axis < kept_; ++axis) a_ = a_.swap_axes(axis, axis + 1);
-    request_.axis = kept_;
+  TiledReduction(const View& a, const ReduceRequest& request) : request_(request) {
+    std::tie(a_, request_.axes) = kept_first(a, request.axes);
+    while (kept_ < a.rank() && !request_.axes.has(kept_)) ++kept_;
   }
 
   std::vector<TileAxis> axes() const {
@@ -41,7 +42,9 @@ class TiledReduction {
     axes.reserve(a_.rank());
     for (int axis = 0; axis < a_.rank(); ++axis) axes.push_back(free_axis(a_, axis));
     // Each partial result crosses the link, and should stand for many terms.
-    if (request_.axis) axes.back().grain = max<int64_t>(axes.back().grain, 512);
+    int64_t terms = request_.axes.all() ? 1 : 512;
+    for (int axis = a_.rank() - 1; axis >= kept_ && terms > 1; terms = ceil_div(terms, a_.shape[axis--]))
+      axes[axis].grain = max(axes[axis].grain, terms);
     return axes;
   }
 
@@ -92,9 +95,10 @@ class TiledReduction {
   template <class Function>
   void visit_host_reducer(const ReduceRequest& request, Doubtful doubtful, const Function& function) const {
     ReduceProblem problem = request.problem(a_.dtype);
-    problem.geometry.reduced.size = request.axis ? a_.shape[kept_] : a_.size();
-    request.is_exact(a_.dtype) ? visit_exact_sum(problem, doubtful, function)
-                               : visit_reducer(problem, function);
+    for (const int axis : reduced_axes()) problem.geometry.reduced.size *= a_.shape[axis];
+    if (request.is_exact(a_.dtype)) return visit_exact_sum(problem, doubtful, function);
+    if (is_moment(problem.reduction)) return visit_moments(problem, function);
+    takes_numbers_only(problem) ? visit_numbers(problem, function) : visit_reducer(problem, function);
   }
 
   /// From a position among a tile's terms.
@@ -121,9 +125,10 @@ class TiledReduction {
     download(context, on_gpu, partials.data(), count);
     for (int64_t line = 0; line < count; ++line) {
       Partial& partial = partials[line];
-      if constexpr (requires { partial.index; }) partial.index = index_in_whole(partial.index, tile.box);
-      Reducer::merge(static_cast<Partial*>(totals_.get())[geometry.all ? 0 : geometry.line(line).position],
-                     partial);
+      const int64_t position = geometry.all ? 0 : geometry.line(line).position;
+      if constexpr (requires { partial.index; })
+        partial.index = index_in_whole(partial.index - (geometry.folds_outer ? position : 0), tile.box);
+      Reducer::merge(static_cast<Partial*>(totals_.get())[position], partial);
     }
   }
 

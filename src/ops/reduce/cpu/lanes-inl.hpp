@@ -31,6 +31,17 @@ struct Lanes {
 template <class T>
 inline constexpr int lanes_of = HWY_LANES(T);
 
+/// The lanes of those elements of type `T` that hold no NaN in any part.
+template <class T, class Tag>
+HWY_INLINE auto lanes_with_numbers([[maybe_unused]] Tag tag, hn::Vec<Tag> parts) {
+  if constexpr (is_complex_v<T>) {
+    const auto others = hn::Reverse2(tag, parts);
+    return hn::And(hn::Eq(parts, parts), hn::Eq(others, others));
+  } else {
+    return hn::Eq(parts, parts);
+  }
+}
+
 template <class T, bool Exact>
 struct Lanes<FloatSum<T, Exact>> {
   using Reducer = FloatSum<T, Exact>;

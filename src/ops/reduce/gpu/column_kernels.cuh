@@ -70,7 +70,9 @@ __device__ __forceinline__ void finish_columns(const ReducePlan& plan, const Col
 /// A thread's accumulators are neighbours, and one load fills them. In gapless rows they may span several
 /// rows.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads, blocks_with_many_accumulators)
+__global__ void __launch_bounds__(reduce_threads,
+                                  blocks_for<Reducer>(blocks_with_many_accumulators,
+                                                      vector_accumulators(sizeof(typename Reducer::Element))))
     reduce_vector_columns(ReducePlan plan, Destination<Reducer> destination) {
   using T = typename Reducer::Element;
   constexpr int length = vector_accumulators(sizeof(T));
@@ -109,7 +111,8 @@ __global__ void __launch_bounds__(reduce_threads, blocks_with_many_accumulators)
 
 /// For any strides and alignment. A thread's accumulators are a block's width apart.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads, blocks_with_many_accumulators)
+__global__ void __launch_bounds__(reduce_threads,
+                                  blocks_for<Reducer>(blocks_with_many_accumulators, scalar_accumulators))
     reduce_columns(ReducePlan plan, Destination<Reducer> destination) {
   using T = typename Reducer::Element;
   struct Values {
@@ -177,7 +180,9 @@ __device__ __forceinline__ void reduce_whole_lines(const Destination<Reducer>& d
 /// For lines so short that writing the results weighs as much as reading. A thread takes several whole lines,
 /// a block's width apart.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads, blocks_with_many_accumulators)
+__global__ void __launch_bounds__(reduce_threads,
+                                  blocks_for<Reducer>(blocks_with_many_accumulators,
+                                                      few_terms_outputs(sizeof(typename Reducer::Element))))
     reduce_few_terms(ReducePlan /*plan*/, Destination<Reducer> destination) {
   constexpr int block_lines = reduce_threads * few_terms_outputs(sizeof(typename Reducer::Element));
   const Geometry& geometry = destination.geometry;

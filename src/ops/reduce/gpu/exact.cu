@@ -27,6 +27,7 @@ __device__ __forceinline__ void merge_warp(ExactSum<T>& sum) {
     }
     part.load = warp_size;
   }
+  sum.skipped = fold_lanes<warp_size>(sum.skipped, [](int64_t a, int64_t b) { return a + b; });
 }
 
 template <class T>

@@ -13,6 +13,17 @@ namespace rowcol::gpu {
 inline constexpr int blocks_with_many_accumulators = 4;
 inline constexpr int blocks_with_one_accumulator = 6;
 
+/// `usual`, or as many blocks as leave registers for each thread's `accumulators` of a large state.
+template <class Reducer>
+ROWCOL_HOST_DEVICE constexpr int blocks_for(int usual, int accumulators) {
+  if constexpr (requires { Reducer::needs_registers; }) {
+    const int registers = 48 + accumulators * static_cast<int>(sizeof(typename Reducer::Local)) / 4;
+    return min(usual, max(1, (64 << 10) / (reduce_threads * registers)));
+  } else {
+    return usual;
+  }
+}
+
 /// Leaves the group's result in its first lane. A group is part of a warp, a warp or the block. The whole
 /// block must call it, and with a group as large as the block only once.
 template <class Reducer, class State>

@@ -14,16 +14,31 @@ auto kernel_for(ReduceKernel kind) {
   return kernels[static_cast<std::size_t>(kind)];
 }
 
+/// The driver takes long to say, so a thread keeps the last answer for each kernel.
+template <class Reducer>
+int residents(ReduceKernel kind, Grid grid) {
+  struct Answer {
+    int gpu_index;
+    int shared_bytes;
+    int blocks;
+  };
+  thread_local std::array<Answer, static_cast<std::size_t>(ReduceKernel::few_terms) + 1> answers{};
+  // For more, the answer would depend on whether a launch has raised the kernel's limit yet.
+  grid.shared_bytes = min(grid.shared_bytes, int{max_default_shared_bytes});
+  Answer& last = answers[static_cast<std::size_t>(kind)];
+  const int gpu_index = current_index();
+  if (last.blocks == 0 || last.gpu_index != gpu_index || last.shared_bytes != grid.shared_bytes)
+    last = {gpu_index, grid.shared_bytes, resident_blocks(kernel_for<Reducer>(kind), grid)};
+  return last.blocks;
+}
+
 template <class Reducer>
 const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const Reducer& reducer) {
   using Partial = typename Reducer::Partial;
   const auto* input = static_cast<const typename Reducer::Element*>(problem.input);
   const Geometry& geometry = problem.geometry;
-  const auto residents = [](ReduceKernel kind, Grid grid) {
-    return resident_blocks(kernel_for<Reducer>(kind), grid);
-  };
   const ReducePlan plan = plan_reduction({geometry, sizeof(*input), sizeof(typename Reducer::Local),
-                                          misalignment(input, vector_bytes), residents},
+                                          misalignment(input, vector_bytes), residents<Reducer>},
                                          queue.properties());
   const auto new_partials = [&](int64_t count) {
     return static_cast<Partial*>(queue.scratch(count * int64_t{sizeof(Partial)}));

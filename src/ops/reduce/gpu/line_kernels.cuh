@@ -28,7 +28,7 @@ __device__ __forceinline__ void add_run(const Reducer& reducer, typename Reducer
 
 /// Reads the lines straight from global memory. Neighbouring blocks take neighbouring shares of a line.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads, blocks_with_one_accumulator)
+__global__ void __launch_bounds__(reduce_threads, blocks_for<Reducer>(blocks_with_one_accumulator, 1))
     reduce_lines(ReducePlan plan, Destination<Reducer> destination) {
   const Geometry& geometry = destination.geometry;
   const int lanes = 1 << plan.lanes_log2;
@@ -96,7 +96,8 @@ __device__ __forceinline__ auto reduce_staged_line(const Reducer& reducer, const
 
 /// Stages many short, gapless lines in shared memory with wide loads, whatever their length.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads, blocks_with_one_accumulator)
+__global__ void __launch_bounds__(reduce_threads,
+                                  blocks_for<Reducer>(blocks_with_one_accumulator, staged_lines_at_once))
     reduce_short_lines(ReducePlan plan, Destination<Reducer> destination) {
   using T = typename Reducer::Element;
   const Geometry& geometry = destination.geometry;
@@ -141,7 +142,7 @@ __global__ void __launch_bounds__(reduce_threads, blocks_with_one_accumulator)
 
 /// Writes to `destination.partials` if it is set, else the results.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads, blocks_with_many_accumulators)
+__global__ void __launch_bounds__(reduce_threads, blocks_for<Reducer>(blocks_with_many_accumulators, 5))
     merge_partials(const typename Reducer::Partial* partials, MergePlan plan,
                    Destination<Reducer> destination) {
   const int lanes = 1 << plan.lanes_log2;

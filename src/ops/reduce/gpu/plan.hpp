@@ -69,9 +69,11 @@ MergePlan plan_merge(int64_t count, int64_t outputs, int64_t partial_bytes,
 
 const char* name_of(ReduceKernel kernel);
 
-/// Both return the algorithm's name.
+/// Each returns the algorithm's name.
 const char* sum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
 const char* extremum_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
+const char* reduce_numbers_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
+const char* moments_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
 
 void sum_exactly_on_gpu(gpu::Queue& queue, const ReduceProblem& problem);
 
