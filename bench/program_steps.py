@@ -3,12 +3,19 @@
 The data is scikit-learn's two sample photographs, and the text of Python's own manual.
 """
 
+import importlib.util
+import sys
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pydoc_data.topics import topics
 from typing import Any
 
 from frameworks import torch
+
+if importlib.util.find_spec("sklearn") is None:
+    print("Benchmarks of real programs skipped: they need scikit-learn's photographs", file=sys.stderr)
+    sys.exit(0)
+
 from sklearn.datasets import load_sample_images
 
 Step = Callable[[], object]

@@ -159,6 +159,12 @@ TABLES = {
     "transpose": (case_table, select("native", "transpose")),
     "matmul": (case_table, select("native", "matmul")),
     "programs": (program_table, select("programs")),
+    "accelerated steps": (
+        lambda results: with_mean(case_table(results), results),
+        select("unchanged programs", "steps"),
+    ),
+    "declined calls": (case_table, select("unchanged programs", "declined")),
+    "accelerated linalg": (group_table, select("accelerated linalg")),
     "thin products": (case_table, select("product shapes", "thin")),
     "random shapes": (group_table, select("product shapes", "random")),
     "tiny": (case_table, select("gpu tiny")),

@@ -8,6 +8,7 @@
 #include <rowcol/detail/transaction.hpp>
 
 #include "command.hpp"
+#include "commands/run.hpp"
 #include "messages.hpp"
 #include "outputs.hpp"
 #include "standard_input.hpp"
@@ -89,6 +90,7 @@ void run(int count, char** words) {
   add_decomposition_commands(commands);
   add_spectral_commands(commands);
   add_utility_commands(commands);
+  commands.push_back(run_command());
 
   CLI::App app("Matrix operations at full speed on GPU and CPU.", "rowcol");
   app.set_version_flag("--version", fmt::format("rowcol {}", version()));
@@ -125,10 +127,12 @@ void reserve_standard_streams() {
 }  // namespace rowcol::cli
 
 int main(int count, char** words) {
-  // A file-size limit should end in a message, like a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
-  rowcol::cli::reserve_standard_streams();
   try {
+    // First, so that the program inherits the streams and signals as they were.
+    if (const auto status = rowcol::cli::run_program({words + 1, words + count})) return *status;
+    // A file-size limit should end in a message, like a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+    rowcol::cli::reserve_standard_streams();
     rowcol::detail::clean_up_on_signals();
     rowcol::cli::run(count, words);
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return 0;

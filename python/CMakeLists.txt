@@ -21,7 +21,7 @@ if(NOT SKBUILD)
   set(package ${CMAKE_CURRENT_BINARY_DIR}/rowcol)
   set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
   file(MAKE_DIRECTORY ${package})
-  file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/rowcol rowcol/*.py* rowcol/_dask rowcol/_frameworks
+  file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/rowcol rowcol/*.py* rowcol/_accelerate rowcol/_dask rowcol/_frameworks
        rowcol/models)
   foreach(module IN LISTS modules)
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rowcol/${module} ${package}/${module} SYMBOLIC)

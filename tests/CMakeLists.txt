@@ -69,6 +69,11 @@ endforeach()
 target_link_libraries(c_classic_test PRIVATE rowcol::rowcol)
 target_link_libraries(c_interface_test PRIVATE rowcol::io m)
 
+if(TARGET CUDA::cublas)
+  add_executable(cublas_program preload/cublas_program.cpp)
+  target_link_libraries(cublas_program PRIVATE CUDA::cudart_static CUDA::cublas)
+endif()
+
 add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-exports.sh ${PROJECT_SOURCE_DIR}/include
                               $<TARGET_FILE:rowcol> $<TARGET_FILE:rowcol_io>)
 

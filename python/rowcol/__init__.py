@@ -24,6 +24,7 @@ Examples:
 """
 
 from rowcol import (
+    _accelerate,
     _core,
     _decompositions,
     _file_info,
@@ -38,6 +39,7 @@ from rowcol import (
     _spectral,
     _window,
 )
+from rowcol._accelerate import *
 from rowcol._core import CallReport
 from rowcol._decompositions import *
 from rowcol._file_info import *
@@ -56,6 +58,7 @@ __version__: str = _core.VERSION
 
 # Each module lists its own public names.
 __all__ = ["CallReport"]
+__all__ += _accelerate.__all__
 __all__ += _decompositions.__all__
 __all__ += _file_info.__all__
 __all__ += _files.__all__

@@ -27,7 +27,8 @@ Call::Call(const char* name, std::span<const nb::handle> inputs, nb::handle out,
       if (!given.is_none()) results_[i].object = given;
     }
   }
-  if (!stream.is_none() || !read_plain_arrays(inputs)) open_exchange(name, inputs, stream);
+  if (!stream.is_none() || !(read_plain_arrays(inputs) || read_plain_tensors(inputs)))
+    open_exchange(name, inputs, stream);
 }
 
 void Call::add_input(nb::handle described, const View& view) {
@@ -57,6 +58,24 @@ bool Call::read_plain_arrays(std::span<const nb::handle> inputs) {
     if (result.object.is_valid()) result.out = view_of_numpy(result.object, true);
     return result.object.is_valid() == result.out.has_value();
   });
+}
+
+bool Call::read_plain_tensors(std::span<const nb::handle> inputs) {
+  if (inputs.empty() || !PlainTensors::may_serve(inputs[0])) return false;
+  PlainTensors tensors(inputs[0]);
+  inputs_.clear();
+  for (const nb::handle input : inputs) {
+    const auto view = tensors.view_of(input, false);
+    if (!view) return false;
+    inputs_.push_back({*view, false});
+  }
+  for (Result& result : results_) {
+    if (result.object.is_valid() && !(result.out = tensors.view_of(result.object, true))) return false;
+  }
+  if (!tensors.find_stream(inputs_[0].view.place)) return false;
+  stream_ = tensors.stream();
+  tensors_ = std::move(tensors);
+  return true;
 }
 
 void Call::open_exchange(const char* name, std::span<const nb::handle> inputs, nb::handle stream) {
@@ -95,7 +114,8 @@ void* Call::allocate(void* context, DType dtype, const Dims& shape, Place /*plac
   const WithGil held;
   nb::object& result = call.results_[position].object;
   try {
-    if (!call.exchange_.is_valid()) {
+    if (call.tensors_) return call.tensors_->allocate(result, shape, dtype);
+    if (call.is_numpy()) {
       result = new_numpy_array(shape, dtype);
       return data_of_numpy(result);
     }
@@ -122,7 +142,7 @@ nb::object Call::result_object(std::size_t position, const Array& array) {
 
 bool Call::is_brief() const {
   constexpr std::int64_t few_elements = 1024;
-  return may_be_brief_ && !exchange_.is_valid() && device_.kind != Device::Kind::gpu &&
+  return may_be_brief_ && is_numpy() && device_.kind != Device::Kind::gpu &&
          std::all_of(inputs_.begin(), inputs_.end(), [](const Input& input) {
            return input.view.size() > 0 && input.view.size() <= few_elements;
          });
@@ -156,6 +176,7 @@ nb::object Call::finish(const SparseMatrix& matrix) {
 }
 
 void Call::close() {
+  if (tensors_) tensors_->close();
   if (exchange_.is_valid()) call_python(exchange_.attr("close"));
 }
 

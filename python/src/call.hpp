@@ -2,7 +2,8 @@
 
 // One call from Python: its arrays as views, its stream, and results of the inputs' own kind.
 //
-// Plain NumPy arrays are handled here, for speed. Anything else goes through rowcol._frameworks.dispatch.
+// Plain NumPy arrays and PyTorch tensors are handled here, for speed. Anything else goes through
+// rowcol._frameworks.dispatch.
 
 #include <nanobind/nanobind.h>
 
@@ -16,6 +17,7 @@
 #include "gil.hpp"
 #include "rowcol/detail/dry_run.hpp"
 #include "rowcol/detail/fields.hpp"
+#include "tensors.hpp"
 
 namespace rowcol::python {
 
@@ -93,11 +95,13 @@ class Call {
   /// Points the bool inputs at zeros and ones, which the result keeps.
   std::vector<Array> convert_bools();
   bool read_plain_arrays(std::span<const nb::handle> inputs);
+  bool read_plain_tensors(std::span<const nb::handle> inputs);
   void open_exchange(const char* name, std::span<const nb::handle> inputs, nb::handle stream);
   /// Whether the work takes less time than handing over the GIL.
   bool is_brief() const;
   /// As in NumPy, a result without axes is a scalar.
-  bool gives_scalar(int rank) const { return rank == 0 && !exchange_.is_valid(); }
+  bool gives_scalar(int rank) const { return rank == 0 && is_numpy(); }
+  bool is_numpy() const { return !exchange_.is_valid() && !tensors_; }
   nb::object result_object(std::size_t position, const Array& array);
   nb::object finish(const Array& array);
   template <class Arrays>
@@ -117,6 +121,7 @@ class Call {
   Device device_;
   Stream stream_ = nullptr;
   nb::object exchange_;
+  std::optional<PlainTensors> tensors_;
   bool may_be_brief_ = true;
   bool results_need_export_ = false;
   bool is_dry_run_ = false;

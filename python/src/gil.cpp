@@ -47,11 +47,11 @@ WithGil::~WithGil() {
   if (state_ != nullptr) released_state = PyEval_SaveThread();
 }
 
-nb::object call_python(nb::handle function, std::initializer_list<nb::handle> arguments) {
+nb::object call_python(nb::handle function, std::span<const nb::handle> arguments) {
   static_assert(sizeof(nb::handle) == sizeof(PyObject*));
   PyObject* const result =
       or_sleep_at_exit(PyObject_Vectorcall, function.ptr(),
-                       reinterpret_cast<PyObject* const*>(arguments.begin()), arguments.size(), nullptr);
+                       reinterpret_cast<PyObject* const*>(arguments.data()), arguments.size(), nullptr);
   if (result == nullptr) nb::raise_python_error();
   return nb::steal(result);
 }

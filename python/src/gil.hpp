@@ -10,6 +10,7 @@
 
 #include <exception>
 #include <initializer_list>
+#include <span>
 
 #include "rowcol/detail/interrupt.hpp"
 #include "rowcol/error.hpp"
@@ -40,7 +41,10 @@ class WithGil {
 };
 
 /// Calls a function that is written in Python, which may hand the GIL to another thread and ask for it again.
-nb::object call_python(nb::handle function, std::initializer_list<nb::handle> arguments = {});
+nb::object call_python(nb::handle function, std::span<const nb::handle> arguments);
+inline nb::object call_python(nb::handle function, std::initializer_list<nb::handle> arguments = {}) {
+  return call_python(function, std::span(arguments));
+}
 
 /// Runs Python's signal handlers now and then during library calls. What one raises ends the call.
 class SignalCheck {

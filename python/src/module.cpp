@@ -85,6 +85,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // The library never prints.
   bind_runtime(module);
   bind_arrays(module);
+  bind_tensors(module);
   bind_sparse(module);
   bind_operations(module);
   bind_blocks(module);

@@ -18,7 +18,7 @@ def symbols(command):
     }
     listing = subprocess.check_output(["nm", "--dynamic", "--demangle", *paths], text=True)
     for name in re.findall(r"^\w+ T (.*)$", listing, re.MULTILINE):
-        if not name.startswith("rowcol::detail::"):
+        if not name.startswith(("rowcol::detail::", "rowcol_detail_")):
             yield re.sub(r"std::__cxx11::basic_string<char, .*?allocator<char> >", "std::string", name)
 
 

@@ -156,3 +156,40 @@ class TorchExchange(Exchange):
 
     def present(self, result: Array) -> Array:
         return result
+
+
+class _Glue:
+    """What the extension needs in order to serve plain tensors without an exchange."""
+
+    tensor = torch.Tensor
+    parameter = torch.nn.Parameter
+    types = _TYPES
+    out_of_memory = torch.cuda.OutOfMemoryError
+    forward_ad = forward_ad
+    # While any of these holds, a call needs more than its tensors' memory.
+    modes = (
+        torch._C._is_tracing,
+        torch._C._len_torch_dispatch_stack,
+        torch._C._is_torch_function_mode_enabled,
+        torch._C._are_functorch_transforms_active,
+    )
+    current_handle = _current_handle
+    increment_version = torch.autograd.graph.increment_version
+
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def stream_to_record(gpu: int, handle: int) -> Any:
+        return _stream_of(gpu, handle) if _can_record_streams() else None
+
+    @staticmethod
+    def new_tensor(lead: Array, shape: tuple[int, ...], code: int) -> Array:
+        return lead.new_empty(shape, dtype=_TYPES[code])
+
+    @staticmethod
+    def new_scratch(gpu: int, size: int) -> tuple[Any, int]:
+        """Unlike a tensor, a storage is not filled in deterministic mode."""
+        storage = torch.UntypedStorage(size, device=torch.device("cuda", gpu))
+        return storage, storage.data_ptr()
+
+
+_core.know_torch(_Glue)

@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include <array>
 #include <utility>
 
@@ -6,6 +8,8 @@
 #include "gpu/runtime/mapped_buffers.hpp"
 #include "gpu/runtime/pool.hpp"
 #include "gpu/runtime/staging.hpp"
+#include "rowcol/detail/guest.hpp"
+#include "rowcol/detail/preload.hpp"
 
 namespace rowcol::gpu {
 namespace {
@@ -28,6 +32,21 @@ cudaStream_t create_stream() {
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
   return stream;
 }
+
+/// Under `rowcol run`, keeps the products that cuSOLVER and cuBLAS make for us from coming back to us.
+class PreloadBypass {
+ public:
+  PreloadBypass() { add(1); }
+  PreloadBypass(const PreloadBypass&) = delete;
+  PreloadBypass& operator=(const PreloadBypass&) = delete;
+  ~PreloadBypass() { add(-1); }
+
+ private:
+  static void add(int step) {
+    static const auto nesting = reinterpret_cast<int* (*)()>(dlsym(RTLD_DEFAULT, detail::nesting_function));
+    if (nesting != nullptr) *nesting() += step;
+  }
+};
 
 class CudaQueue final : public Queue {
  public:
@@ -58,7 +77,7 @@ class CudaQueue final : public Queue {
 
   void* try_scratch(int64_t bytes) override {
     bytes = padded(bytes);
-    void* pointer = take(bytes);
+    void* pointer = lender_ == nullptr ? take(bytes) : counted(lender_->lend(index_, bytes), bytes);
     if (pointer != nullptr) scratch_.emplace_back(pointer, bytes);
     return pointer;
   }
@@ -73,8 +92,9 @@ class CudaQueue final : public Queue {
 
   void free_scratch_from(std::size_t block) override {
     for (; scratch_.size() > block; scratch_.pop_back()) {
-      pool_.free(scratch_.back().first, scratch_.back().second, stream_);
-      bytes_held_ -= scratch_.back().second;
+      const auto [pointer, bytes] = scratch_.back();
+      lender_ == nullptr ? pool_.free(pointer, bytes, stream_) : lender_->take_back(pointer);
+      bytes_held_ -= bytes;
     }
   }
 
@@ -133,8 +153,9 @@ class CudaQueue final : public Queue {
     return stream_ == cudaStreamPerThread ? cudaStreamLegacy : stream_;
   }
 
-  void* take(int64_t bytes) {
-    void* pointer = pool_.try_allocate(bytes, stream_);
+  void* take(int64_t bytes) { return counted(pool_.try_allocate(bytes, stream_), bytes); }
+
+  void* counted(void* pointer, int64_t bytes) {
     if (pointer != nullptr) bytes_taken_ = std::max(bytes_taken_, bytes_held_ += bytes);
     return pointer;
   }
@@ -143,6 +164,8 @@ class CudaQueue final : public Queue {
   DeviceScope scope_;
   int index_;
   Pool& pool_;
+  detail::ScratchLender* lender_ = detail::ScratchLender::active();
+  PreloadBypass bypass_;
   cudaStream_t stream_;
   bool is_private_;
   MappedBuffers mapped_buffers_;

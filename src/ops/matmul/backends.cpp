@@ -1,7 +1,9 @@
 #include "ops/matmul/backends.hpp"
 
+#include "core/error.hpp"
 #include "ops/matmul/residues/run.hpp"
 #include "ops/matmul/tiny/tiny.hpp"
+#include "rowcol/detail/guest.hpp"
 
 namespace rowcol {
 namespace {
@@ -60,6 +62,9 @@ const char* run_residues(Context& context, const Gemm& gemm) {
 const char* run_vendor([[maybe_unused]] Context& context, const Gemm& gemm) {
   if constexpr (gpu::is_built) {
     if (context.gpu() != nullptr) {
+      if (context.trace().replanning == Replanning::lacked_memory &&
+          detail::ScratchLender::active() != nullptr)
+        fail(ErrorKind::memory, "out of GPU memory for the product's workspace");
       if (!gemm_on_gpu(*context.gpu(), gemm)) context.note_replanning(Replanning::lacked_workspace);
       return "cuBLAS";
     }

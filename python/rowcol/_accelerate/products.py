@@ -1,0 +1,119 @@
+"""mm, bmm, addmm and baddbmm."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from rowcol import _core
+
+if TYPE_CHECKING:
+    from rowcol._accelerate.overrides import Attempt
+    from rowcol._types import Array
+
+CODES = {
+    getattr(torch, name): _core.DTYPE_CODES[name]
+    for name in ("float32", "float64", "complex64", "complex128")
+}
+_SINGLE = (torch.float32, torch.complex64)
+# What taking a call costs the host, and the rate at which an addend is written to the result and read again.
+_SECONDS_TO_TAKE = 15e-6
+_BYTES_PER_SECOND = 3e12
+
+
+def flops_of(name: str, arguments: tuple[Array, ...]) -> float:
+    if not name.endswith("mm") or arguments[-1].ndim == 0:
+        return 0
+    a, b = arguments[-2:]
+    return float((8 if a.is_complex() else 2) * a.numel() * b.shape[-1])
+
+
+@lru_cache(maxsize=4096)
+def _objection(
+    dtype: Any, a: tuple[int, ...], b: tuple[int, ...], gpu: int, rank: int, adds: bool, is_forced: bool
+) -> str:
+    """Return why a product of these shapes is declined, or "" if it is not."""
+    if dtype not in CODES:
+        return "another type"
+    if not len(a) == len(b) == rank or a[:-2] != b[:-2] or a[-1] != b[-2] or 0 in a or 0 in b:
+        return "unusual arguments"
+    count, m, k, n = a[0] if rank == 3 else 1, a[-2], a[-1], b[-1]
+    cost = _SECONDS_TO_TAKE + adds * 2 * count * m * n * dtype.itemsize / _BYTES_PER_SECOND
+    if is_forced or _core.seconds_saved(CODES[dtype], count, m, k, n, gpu) > cost:
+        return ""
+    return "too small" if count * m * k * n < 1e9 else "not faster for this shape on this GPU"
+
+
+def _operand(tensor: Array) -> tuple[Array, str]:
+    """A lazy conjugate is the adjoint of its memory's transpose."""
+    return (tensor.mT, "adjoint") if tensor.is_conj() else (tensor, "none")
+
+
+def _shares_storage(a: Array, b: Array) -> bool:
+    return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
+
+
+def _multiply(addend: Array, a: Array, b: Array, beta: complex, alpha: complex, out: Array) -> Array:
+    """PyTorch gets whatever it would resize, reject or name, so that it does so in its own words."""
+    if a.dtype in _SINGLE and a.is_cuda and torch.backends.cuda.matmul.fp32_precision == "tf32":
+        return "TF32 is allowed"
+    shape = (*a.shape[:-1], b.shape[-1])
+    tensors = [tensor for tensor in (a, b, addend, out) if tensor is not None]
+    if (
+        alpha == 0
+        or any(t.dtype != a.dtype or t.device != a.device or t.is_neg() or has_names(t) for t in tensors)
+        or (out is not None and (out.shape != shape or out.is_conj() or not _is_apart(out, addend, a, b)))
+        or (addend is not None and not _expands_to(addend.shape, shape))
+    ):
+        return "unusual arguments"
+    if beta != 0 and out is not addend:
+        out = (a.new_empty(shape) if out is None else out).copy_(addend)
+    (a, op_a), (b, op_b) = _operand(a), _operand(b)
+    device = "gpu" if a.is_cuda else "cpu"
+    return _core.run_as_kernel(
+        _core.matmul, a, b, alpha, beta, op_a, op_b, "standard", "auto", out, device, None
+    )
+
+
+def _is_apart(out: Array, addend: Array, a: Array, b: Array) -> bool:
+    others = (a, b) if addend is None or addend is out else (a, b, addend)
+    return not any(_shares_storage(out, other) for other in others)
+
+
+def _expands_to(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
+    pairs = zip(reversed(shape), reversed(target), strict=False)
+    return len(shape) <= len(target) and all(size in (1, wanted) for size, wanted in pairs)
+
+
+# Later versions of PyTorch have no named tensors.
+has_names = getattr(torch.Tensor, "has_names", lambda _: False)
+
+
+def _attempts_of_rank(rank: int, plain: str, adding: str, is_forced: bool) -> dict[str, tuple[str, Attempt]]:
+    def multiply(a: Array, b: Array, out: Array = None) -> Array:
+        objection = _objection(a.dtype, a.shape, b.shape, a.get_device(), rank, False, is_forced)
+        return objection or _multiply(None, a, b, 0, 1, out)
+
+    def add(
+        addend: Array, a: Array, b: Array, beta: complex = 1, alpha: complex = 1, out: Array = None
+    ) -> Array:
+        objection = _objection(a.dtype, a.shape, b.shape, a.get_device(), rank, beta != 0, is_forced)
+        return objection or _multiply(addend, a, b, beta, alpha, out)
+
+    def add_in_place(addend: Array, a: Array, b: Array, beta: complex = 1, alpha: complex = 1) -> Array:
+        return add(addend, a, b, beta, alpha, addend)
+
+    return {
+        plain: (plain, multiply),
+        f"{plain}.out": (plain, multiply),
+        adding: (adding, add),
+        f"{adding}.out": (adding, add),
+        f"{adding}_": (adding, add_in_place),
+    }
+
+
+def attempts(is_forced: bool) -> dict[str, tuple[str, Attempt]]:
+    """By operator, the name under which its calls are counted, and rowcol's attempt at it."""
+    return _attempts_of_rank(2, "mm", "addmm", is_forced) | _attempts_of_rank(3, "bmm", "baddbmm", is_forced)
