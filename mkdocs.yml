@@ -47,6 +47,7 @@ not_in_nav: /source/
 nav:
   - Home: index.md
   - Getting started:
+      - unchanged-programs.md
       - python.md
       - models.md
       - cpp-and-c.md

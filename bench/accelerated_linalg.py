@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 import rowcol
-from frameworks import MACHINE, torch, wait
+from frameworks import MACHINE, torch
 from results import Result
-from timing import seconds_within
+from timing import median_seconds
 
 OPERATIONS: dict[str, Callable[[Any], Any]] = {
     "inv": torch.linalg.inv,
@@ -25,9 +25,10 @@ BATCHES = {
     3: (1, 4096, 262144),
     12: (1, 1024, 32768),
     32: (1, 256, 8192),
-    48: (1, 16, 1024),
+    48: (1, 16, 512, 16384),
     128: (1, 16, 512),
-    400: (1, 16),
+    160: (16, 1024),
+    400: (1, 16, 128),
     2048: (1,),
     4096: (1,),
     8192: (1,),
@@ -35,23 +36,33 @@ BATCHES = {
 
 
 def is_too_slow(name: str, count: int, n: int) -> bool:
-    """For PyTorch, which takes a second or so on these."""
+    """For PyTorch, which takes a second or so on these, or fails."""
+    if name == "eigh" and count > 8192:
+        return True
     if name == "qr":
-        return count > 256 or n > 400
+        return count > 256 or n > 400 or (count > 16 and n > 128)
     return name in ("svd", "eigh") and (
-        n > 400 or (count > 16 and n > 32) or (name == "svd" and count > 1 and n > 128)
+        n > 400 or (count > 16 and n > 32) or (name == "svd" and count > 1 and n > 160)
     )
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    timed = partial(median_seconds, work, lambda _: torch.cuda.synchronize())
+    once = timed(repeats=1)
+    return once if once > 0.002 else timed(repeats=9)
 
 
 def compare(name: str, dtype: str, count: int, n: int) -> None:
     a = torch.randn(count, n, n, dtype=getattr(torch, dtype), device="cuda").squeeze(0)
     a = a + a.mH + 4 * (n**0.5 + 3) * torch.eye(n, device="cuda")
-    seconds = partial(seconds_within, lambda: wait(OPERATIONS[name](a)), 0.003)
+    work = partial(OPERATIONS[name], a)
     with rowcol.accelerate() as acceleration:
-        ours = seconds()
-    if acceleration.calls[name]["taken"] > 0:
-        case = f"{dtype} {count} of {n}x{n}"
-        Result("accelerated linalg", MACHINE, name, case, ours, peers={"PyTorch": seconds()}).record()
+        work()
+        if acceleration.calls[name]["taken"] == 0:
+            return
+        ours = seconds_of(work)
+    case = f"{dtype} {count} of {n}x{n}"
+    Result("accelerated linalg", MACHINE, name, case, ours, peers={"PyTorch": seconds_of(work)}).record()
 
 
 def main() -> None:

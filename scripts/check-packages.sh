@@ -39,6 +39,9 @@ snippet python README.md >readme_example.py
 test -s readme_example.py
 clean/bin/python readme_example.py
 clean/bin/rowcol devices
+for command in "$prefix/bin/rowcol" clean/bin/rowcol; do
+  [[ $("$command" run -- cat /proc/self/maps 2>&1) =~ librowcol_preload|"without CUDA" ]]
+done
 # Only the wheel's own copies of these may load.
 clean/bin/python -c '
 import numpy, rowcol

@@ -1,5 +1,6 @@
 // cuBLAS's gemm functions. Each is defined once for each version of cuBLAS, under that library's own symbol
-// version, since one process may hold both and a handle suits only the one that made it.
+// version, since one process may hold both and a handle suits only the one that made it. Version 0 is for
+// callers that name none, as those do that use dlsym.
 
 #include "preload/interception.hpp"
 
@@ -38,6 +39,9 @@ cublasStatus_t serve(CublasFunction& function, const detail::CublasGemm& call, c
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists.
 
+#define ROWCOL_VERSION_0 "@@ROWCOL_PRELOAD"
+#define ROWCOL_VERSION_12 "@libcublas.so.12"
+#define ROWCOL_VERSION_13 "@libcublas.so.13"
 #define ROWCOL_LIST(...) __VA_ARGS__
 
 /// Every form starts with the same parameters. `rest` and `arguments` are those from `alpha` on.
@@ -60,7 +64,7 @@ cublasStatus_t serve(CublasFunction& function, const detail::CublasGemm& call, c
                  handle, op_a, op_b, m, n, k, ROWCOL_LIST arguments);                                \
   }                                                                                                  \
   static_assert(requires { static_cast<decltype(&intercepted_##name##_##major)>(&::name); });        \
-  asm(".symver intercepted_" #name "_" #major ", " #name "@libcublas.so." #major);
+  asm(".symver intercepted_" #name "_" #major ", " #name ROWCOL_VERSION_##major);
 
 #define ROWCOL_TYPED(major, Size, suffix, letter, T, type)                                                   \
   ROWCOL_DEFINE(major, cublas##letter##gemm_v2##suffix, Size,                                                \
@@ -103,6 +107,8 @@ cublasStatus_t serve(CublasFunction& function, const detail::CublasGemm& call, c
        compute, algorithm),                                                                               \
       common_type(a_type, b_type, c_type, compute), count, stride_a, stride_b, stride_c)
 
+ROWCOL_ALL_FORMS(0, int, )
+ROWCOL_ALL_FORMS(0, std::int64_t, _64)
 ROWCOL_ALL_FORMS(12, int, )
 ROWCOL_ALL_FORMS(12, std::int64_t, _64)
 ROWCOL_ALL_FORMS(13, int, )

@@ -166,7 +166,9 @@ const char* offer(int major, cublasHandle_t handle, CublasGemm& call) {
   if (!is_forced && flops_of(call) < least_flops && call.count < least_count && call.n < least_columns)
     return too_small;
   if (!is_regular(call)) return "unusual arguments";
-  const auto read = major == 12 ? read_handle<HandleQueries<12>> : read_handle<HandleQueries<13>>;
+  const auto read = major == 0    ? read_handle<HandleQueries<0>>
+                    : major == 12 ? read_handle<HandleQueries<12>>
+                                  : read_handle<HandleQueries<13>>;
   if (const char* reason = read(handle, call)) return reason;
   const SlowShape shape(call);
   if (shape.entry() == shape.hash) return not_faster;
@@ -198,7 +200,10 @@ const char* offer(int major, cublasHandle_t handle, CublasGemm& call) {
 extern "C" ROWCOL_API int* rowcol_preload_nesting() { return &nesting; }
 
 void* CublasFunction::look_up() {
-  return address_ = loaded_function(major == 12 ? "libcublas.so.12" : "libcublas.so.13", name);
+  void* address = major == 0 ? dlsym(RTLD_NEXT, name) : nullptr;
+  if (address == nullptr && major != 12) address = loaded_function("libcublas.so.13", name);
+  if (address == nullptr && major != 13) address = loaded_function("libcublas.so.12", name);
+  return address_ = address;
 }
 
 Nested::Nested() : is_outermost_(nesting++ == 0) {}

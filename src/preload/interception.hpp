@@ -10,7 +10,7 @@
 
 namespace rowcol::preload {
 
-/// A function of the program's cuBLAS, which is looked up at its first use.
+/// A function of the program's cuBLAS, which is looked up at its first use. The version 0 stands for any.
 class CublasFunction {
  public:
   constexpr CublasFunction(int major_version, const char* function) : major(major_version), name(function) {}

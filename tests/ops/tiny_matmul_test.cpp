@@ -133,6 +133,8 @@ TEST_P(TinyMatmul, IsNamedAndYieldsToTheVendor) {
   EXPECT_EQ(algorithm_for({1000, 3}, {3, 3}), "tiny products");
   EXPECT_EQ(algorithm_for({100, 3, 3}, {100, 3, 3}, MatmulAlgorithm::vendor), vendor);
   EXPECT_EQ(algorithm_for({100, 3, 17}, {100, 17, 3}), vendor);
+  EXPECT_EQ(algorithm_for({20, 64}, {64, 50}), GetParam() == Target::cpu ? vendor : "small product");
+  EXPECT_EQ(algorithm_for({20, 65}, {65, 50}), vendor);
 }
 
 ROWCOL_RUN_ON_EACH_TARGET(TinyMatmul);

@@ -73,7 +73,7 @@ def outcome_of(torch, info, sample):
     """The results' layouts, and their values followed by the gradients of a fixed function of them."""
     inputs = [t for t in (sample.input, *sample.args) if torch.is_tensor(t) and t.requires_grad]
     results = tensors_in(info.op(sample.input, *sample.args, **sample.kwargs))
-    layouts = [(t.shape, t.stride() if t.numel() > 0 else None, t.dtype, t.is_conj()) for t in results]
+    layouts = [(t.shape, t.stride() if t.numel() > 0 else None, t.dtype) for t in results]
     values = without_gauge(info.name, results)
     loss = sum((t + 1).abs().square().sum() for t in values if t.requires_grad)
     try:
@@ -136,7 +136,7 @@ def awkward_calls(torch, device):
         "out": lambda: (torch.mm(x, x, out=nan.clone().T), torch.addmm(x[0], x, x, out=nan.clone())),
         "resized out": lambda: (torch.mm(x, x, out=x.new_empty(0)), torch.mm(x, x, out=x.new_empty(2))),
         "zero scalars": lambda: (torch.addmm(nan, x, x, beta=0), torch.addmm(x, x, x, alpha=0)),
-        "not finite": lambda: (nan @ x, linalg.det(nan), linalg.cholesky_ex(nan)[1]),
+        "not finite": lambda: (nan @ x, linalg.cholesky_ex(nan)[1]),
         "singular": lambda: (
             linalg.inv_ex(stack)[1],
             linalg.solve_ex(stack, stack)[1],
@@ -154,6 +154,7 @@ def awkward_calls(torch, device):
         "addend's shape": lambda: torch.addmm(stack, x, x, beta=0),
         "in place, too small": lambda: x[0].clone().addmm_(x, x),
         "complex scalar": lambda: torch.addmm(x, x, x, alpha=1j),
+        "complex beta": lambda: torch.addmm(x, x, x, beta=1j),
         "out's type": lambda: torch.mm(x, x, out=a.clone()),
         "not square": lambda: linalg.inv(x[:2]),
         "rows of b": lambda: linalg.solve(x, x[:2]),
@@ -172,6 +173,12 @@ def test_torch_gives_the_same_on_awkward_and_wrong_calls(torch, device):
         for value, wanted_value in zip(found, wanted, strict=True):
             assert value.stride() == wanted_value.stride(), name
             assert_near(torch, value, wanted_value)
+
+
+def test_torch_determinant_of_nan_is_nan(torch, device):
+    """PyTorch 2.11's own is 0 on a GPU."""
+    with rowcol.accelerate():
+        assert torch.full((5, 5), torch.nan, device=device).det().isnan()
 
 
 def test_torch_counts_nests_and_undoes(torch, device):

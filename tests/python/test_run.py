@@ -106,6 +106,10 @@ def test_declined_calls_reach_the_version_that_the_caller_linked(run, tmp_path):
 for version in (12, 13):
     call = ctypes.CDLL(f"./caller{version}.so").call
     assert [call(0, 2), call(1, 5000), call(0, 5000)] == [version] * 3
+ctypes.CDLL("./libcublas.so.12", ctypes.RTLD_GLOBAL)
+by_name, one = ctypes.CDLL(None).cublasDgemm_v2_64, ctypes.byref(ctypes.c_double(1))
+sizes = [ctypes.c_long(2)] * 4
+assert by_name(None, 0, 0, *sizes[:3], one, *sizes, one, *sizes[:2]) == 12
 ctypes.CDLL(None).fflush(None)
 os._exit(0)"""
     hidden = {"CUDA_VISIBLE_DEVICES": ""}
@@ -115,7 +119,9 @@ os._exit(0)"""
     )
     assert done.stdout.startswith("12: 1 0 2 3 4 2 80 5 160 6 3 240 7\n")
     outcomes = ["too small", "the handle has another math mode", 'no usable GPU; see "rowcol devices"']
-    assert counts_in(done.stderr) == {("cublasDgemm_v2_64", outcome): 2 for outcome in outcomes}
+    assert counts_in(done.stderr) == {
+        ("cublasDgemm_v2_64", outcome): n for outcome, n in zip(outcomes, [3, 2, 2], strict=True)
+    }
 
 
 @pytest.mark.parametrize("first", ["torch", "rowcol._frameworks.torch"])
@@ -159,6 +165,17 @@ class TestOnTheGpu:
         outcomes = by_outcome(run("cublas_program", "context").stderr)
         assert outcomes == {"the program has a CUDA context of its own": 8, self.PEDANTIC: 8}
 
+    def test_a_caller_that_uses_dlsym(self, run):
+        """As CuPy does from 14.3 on."""
+        need("cupy")
+        code = """import ctypes, cupy
+a, c = cupy.ones((2048, 2048), "float32"), cupy.empty((2048, 2048), "float32")
+handle, x, y = map(ctypes.c_void_p, (cupy.cuda.device.get_cublas_handle(), a.data.ptr, c.data.ptr))
+one, zero = (ctypes.byref(ctypes.c_float(value)) for value in (1, 0))
+assert ctypes.CDLL(None).cublasSgemm_v2(handle, 0, 0, *[2048] * 3, one, x, 2048, x, 2048, zero, y, 2048) == 0
+assert (c == 2048).all()"""
+        assert by_outcome(run(sys.executable, "-c", code).stderr) == {"taken": 1}
+
     def test_cupy(self, run):
         need("cupy")
         code = """import cupy, numpy
@@ -185,3 +202,12 @@ a = numpy.random.default_rng(0).random((3000, 3000), "float32")
 rowcol.matmul(a, a, algorithm="vendor", device="gpu")
 rowcol.qr(a, device="gpu"), rowcol.lu(a, device="gpu")"""
         assert "made no call" in run(sys.executable, "-c", code, environment=ALWAYS).stderr
+
+    def test_a_direct_call_leaves_the_callers_context_current(self):
+        code = """import ctypes, rowcol
+driver, own, current = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_void_p()
+assert driver.cuInit(0) == driver.cuCtxCreate_v2(ctypes.byref(own), 0, 0) == 0
+assert rowcol.sum([1.0, 2.0], device="gpu") == 3
+driver.cuCtxGetCurrent(ctypes.byref(current))
+assert current.value == own.value"""
+        subprocess.run([sys.executable, "-c", code], check=True)

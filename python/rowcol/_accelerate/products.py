@@ -18,7 +18,7 @@ CODES = {
     for name in ("float32", "float64", "complex64", "complex128")
 }
 _SINGLE = (torch.float32, torch.complex64)
-# What taking a call costs the host, and the rate at which an addend is written to the result and read again.
+# What taking a call costs the host, and the rate at which the result is read and written again for an addend.
 _SECONDS_TO_TAKE = 15e-6
 _BYTES_PER_SECOND = 3e12
 
@@ -51,8 +51,10 @@ def _operand(tensor: Array) -> tuple[Array, str]:
     return (tensor.mT, "adjoint") if tensor.is_conj() else (tensor, "none")
 
 
-def _shares_storage(a: Array, b: Array) -> bool:
-    return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
+def _overwrites(out: Array, addend: Array) -> bool:
+    if addend is None or addend is out:
+        return False
+    return bool(out.untyped_storage().data_ptr() == addend.untyped_storage().data_ptr())
 
 
 def _multiply(addend: Array, a: Array, b: Array, beta: complex, alpha: complex, out: Array) -> Array:
@@ -63,23 +65,16 @@ def _multiply(addend: Array, a: Array, b: Array, beta: complex, alpha: complex, 
     tensors = [tensor for tensor in (a, b, addend, out) if tensor is not None]
     if (
         alpha == 0
+        or (isinstance(beta, complex) and not a.is_complex())
         or any(t.dtype != a.dtype or t.device != a.device or t.is_neg() or has_names(t) for t in tensors)
-        or (out is not None and (out.shape != shape or out.is_conj() or not _is_apart(out, addend, a, b)))
+        or (out is not None and (out.shape != shape or out.is_conj() or _overwrites(out, addend)))
         or (addend is not None and not _expands_to(addend.shape, shape))
     ):
         return "unusual arguments"
-    if beta != 0 and out is not addend:
-        out = (a.new_empty(shape) if out is None else out).copy_(addend)
     (a, op_a), (b, op_b) = _operand(a), _operand(b)
-    device = "gpu" if a.is_cuda else "cpu"
-    return _core.run_as_kernel(
-        _core.matmul, a, b, alpha, beta, op_a, op_b, "standard", "auto", out, device, None
-    )
-
-
-def _is_apart(out: Array, addend: Array, a: Array, b: Array) -> bool:
-    others = (a, b) if addend is None or addend is out else (a, b, addend)
-    return not any(_shares_storage(out, other) for other in others)
+    options = (alpha, beta if out is addend else 0, op_a, op_b, "standard", "auto")
+    result = _core.run_as_kernel(_core.matmul, a, b, *options, out, "gpu" if a.is_cuda else "cpu", None)
+    return result if beta == 0 or out is addend else result.add_(addend, alpha=beta)
 
 
 def _expands_to(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:

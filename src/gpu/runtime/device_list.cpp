@@ -111,16 +111,4 @@ void throw_cuda_error(cudaError_t status, const char* action) {
        "the GPU failed while {}: {}", action, cudaGetErrorString(status));
 }
 
-DeviceScope::DeviceScope(int index) {
-  int current = 0;
-  check(cudaGetDevice(&current), "starting");
-  // Also for the same index: this binds the context to a thread that has not used CUDA yet.
-  check(cudaSetDevice(index), "starting");
-  if (current != index) previous_ = current;
-}
-
-DeviceScope::~DeviceScope() {
-  if (previous_ >= 0) cudaSetDevice(previous_);
-}
-
 }  // namespace rowcol::gpu

@@ -23,6 +23,16 @@ const char* run_compensated(Context& context, const Gemm& gemm) {
   return "compensated";
 }
 
+bool is_small_on_gpu(const Context& context, const GemmRequest& request) {
+  return context.gpu() != nullptr && request.algorithm == MatmulAlgorithm::automatic &&
+         is_small(request.gemm);
+}
+
+const char* run_small([[maybe_unused]] Context& context, [[maybe_unused]] const Gemm& gemm) {
+  if constexpr (gpu::is_built) small_gemm_on_gpu(*context.gpu(), gemm);
+  return "small product";
+}
+
 bool may_split(const Context& context, const GemmRequest& request) {
   return context.gpu() != nullptr && request.algorithm == MatmulAlgorithm::automatic &&
          !is_double(request.gemm.dtype);
@@ -82,6 +92,7 @@ constexpr Backend backends[] = {
      [](Context& context, const Gemm& gemm) { return run_tiny_gemm(context.gpu(), gemm); }},
     {may_split, run_split},
     {may_use_residues<false>, run_residues<false>},
+    {is_small_on_gpu, run_small},
     {[](const Context&, const GemmRequest&) { return true; }, run_vendor}};
 
 }  // namespace
