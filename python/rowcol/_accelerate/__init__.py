@@ -25,7 +25,7 @@ class Acceleration:
         from rowcol._accelerate.overrides import OVERRIDES
 
         self._overrides = OVERRIDES
-        self._before = OVERRIDES.outcomes.copy()
+        self._before = OVERRIDES.outcomes()
         self._final: Counter[tuple[str, str]] | None = None
         OVERRIDES.acquire(self)
 
@@ -64,7 +64,7 @@ class Acceleration:
         self._overrides.release(self)
 
     def _outcomes(self) -> Counter[tuple[str, str]]:
-        return self._overrides.outcomes.copy() - self._before if self._final is None else self._final
+        return self._overrides.outcomes() - self._before if self._final is None else self._final
 
 
 def accelerate() -> Acceleration:

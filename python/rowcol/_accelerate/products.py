@@ -17,6 +17,9 @@ CODES = {
     getattr(torch, name): _core.DTYPE_CODES[name]
     for name in ("float32", "float64", "complex64", "complex128")
 }
+NAMES = ("mm", "addmm", "bmm", "baddbmm")
+# No product gains whose operands both have fewer.
+LEAST_ELEMENTS = 16384
 _SINGLE = (torch.float32, torch.complex64)
 # What taking a call costs the host, and the rate at which the result is read and written again for an addend.
 _SECONDS_TO_TAKE = 15e-6
@@ -24,7 +27,7 @@ _BYTES_PER_SECOND = 3e12
 
 
 def flops_of(name: str, arguments: tuple[Array, ...]) -> float:
-    if not name.endswith("mm") or arguments[-1].ndim == 0:
+    if name not in NAMES or arguments[-1].ndim == 0:
         return 0
     a, b = arguments[-2:]
     return float((8 if a.is_complex() else 2) * a.numel() * b.shape[-1])
