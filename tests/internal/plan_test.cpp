@@ -54,7 +54,7 @@ TEST_F(Plans, Reductions) {
     const int axis = static_cast<int>(one_of({-1, 1, 2}));
     SCOPED_TRACE(to_string(view.shape) + " by " + to_string(view.strides) + ", axis " + std::to_string(axis));
     const Geometry geometry =
-        describe_reduction(view, axis < 0 ? std::nullopt : std::optional(axis), true).value_or(Geometry{});
+        describe_reduction(view, {axis < 0 ? ~0U : 1U << axis}, true).value_or(Geometry{});
     const gpu::DeviceProperties properties{.multiprocessors = static_cast<int>(one_of({2, 40, 132}))};
     const ReducePlan plan = plan_reduction(
         {geometry, element, element >= 8 ? 32 : 16, static_cast<int>(one_of({0, element % 16})),
