@@ -8,7 +8,7 @@ import pytest
 import rowcol
 from hypothesis import HealthCheck, settings
 from image_checks import lacks_format, need_format
-from kinds import KINDS
+from kinds import KINDS, need
 
 settings.register_profile(
     "quick",
@@ -27,6 +27,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def kind(request):
     """Each framework on each device; skipped where it is missing."""
     return KINDS[request.param]()
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def torch_device(request):
+    need("torch", gpu=request.param == "cuda")
+    return request.param
 
 
 @pytest.fixture(scope="session")

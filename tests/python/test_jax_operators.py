@@ -91,6 +91,18 @@ def test_jax_scan_second_derivatives_and_shared_operands(jax):
     assert jax.jit(rowcol.sum)(jnp.ones((0, 3))) == 0
 
 
+def test_jax_large_matrices_between_xlas_own_kernels(jax):
+    @jax.jit
+    def residuals(a):
+        a = rowcol.matmul(a + 1, a + 1, op_b="transpose") / len(a) + jax.numpy.eye(len(a))
+        values, vectors = rowcol.eigh(a, check=False)
+        restored = rowcol.matmul(vectors * values, vectors, op_b="transpose")
+        return (restored - a) / values[-1], rowcol.solve(a, 2 * a, check=False) - 2 * jax.numpy.eye(len(a))
+
+    for residual in residuals(np.random.default_rng(0).normal(size=(300, 300)).astype("float32")):
+        assert abs(residual).max() < 1e-3
+
+
 def test_jax_errors_name_the_cause(jax):
     a = jax.numpy.ones((2, 3))
     for error, message, function in [

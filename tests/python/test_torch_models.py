@@ -10,12 +10,6 @@ import rowcol
 from kinds import need
 
 
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request):
-    need("torch", gpu=request.param == "cuda")
-    return request.param
-
-
 @pytest.fixture
 def torch():
     torch = need("torch")
@@ -42,8 +36,8 @@ def gaussian_process(torch, ours):
     return loss
 
 
-def test_torch_compiled_gaussian_process_learns_its_noise(torch, device):
-    x = torch.rand(200, 2, dtype=torch.float64, device=device)
+def test_torch_compiled_gaussian_process_learns_its_noise(torch, torch_device):
+    x = torch.rand(200, 2, dtype=torch.float64, device=torch_device)
     y = (6 * x[:, 0]).sin() * x[:, 1] + 0.1 * torch.randn_like(x[:, 0])
 
     def train(loss):
@@ -56,19 +50,19 @@ def test_torch_compiled_gaussian_process_learns_its_noise(torch, device):
         return logs.detach()
 
     # On the CPU, Inductor would spend a minute in the C++ compiler.
-    options = {"mode": "reduce-overhead"} if device == "cuda" else {"backend": "aot_eager"}
+    options = {"mode": "reduce-overhead"} if torch_device == "cuda" else {"backend": "aot_eager"}
     found = train(torch.compile(gaussian_process(torch, True), fullgraph=True, **options))
     torch.testing.assert_close(found, train(gaussian_process(torch, False)))
     assert found[2].exp().sqrt().item() == pytest.approx(0.1, rel=0.25)
 
 
-def network(torch, device):
+def network(torch, torch_device):
     """A bit of each family."""
 
     class Network(torch.nn.Module):
         def __init__(self):
             super().__init__()
-            self.weight = torch.nn.Parameter(torch.randn(5, 6, dtype=torch.float64, device=device))
+            self.weight = torch.nn.Parameter(torch.randn(5, 6, dtype=torch.float64, device=torch_device))
             self.graph = rowcol.SparseMatrix.from_coo((2, 5), [0, 1, 1], [4, 0, 2], [1.0, 2.0, 3.0])
 
         def forward(self, image):
@@ -83,8 +77,8 @@ def network(torch, device):
     return Network()
 
 
-def image_of(torch, device, rows, columns):
-    return torch.rand(rows, columns, 6, dtype=torch.float64, device=device, requires_grad=True)
+def image_of(torch, torch_device, rows, columns):
+    return torch.rand(rows, columns, 6, dtype=torch.float64, device=torch_device, requires_grad=True)
 
 
 def assert_same_values_and_gradients(torch, function, model, image):
@@ -93,21 +87,21 @@ def assert_same_values_and_gradients(torch, function, model, image):
     torch.testing.assert_close(*[torch.autograd.grad(x.square().sum(), image) for x in results])
 
 
-def test_torch_compiles_one_graph_for_every_size(torch, device):
-    model = network(torch, device)
+def test_torch_compiles_one_graph_for_every_size(torch, torch_device):
+    model = network(torch, torch_device)
     compiled = torch.compile(model, fullgraph=True, dynamic=True, backend="aot_eager")
-    assert_same_values_and_gradients(torch, compiled, model, image_of(torch, device, 14, 9))
+    assert_same_values_and_gradients(torch, compiled, model, image_of(torch, torch_device, 14, 9))
     with torch.compiler.set_stance("fail_on_recompile"):
-        assert_same_values_and_gradients(torch, compiled, model, image_of(torch, device, 21, 16))
+        assert_same_values_and_gradients(torch, compiled, model, image_of(torch, torch_device, 21, 16))
 
 
 @pytest.mark.parametrize("strict", [False, True])
-def test_torch_exports_with_dynamic_sizes(torch, device, strict):
-    model, free = network(torch, device), torch.export.Dim.DYNAMIC
-    example = image_of(torch, device, 14, 9)
+def test_torch_exports_with_dynamic_sizes(torch, torch_device, strict):
+    model, free = network(torch, torch_device), torch.export.Dim.DYNAMIC
+    example = image_of(torch, torch_device, 14, 9)
     program = torch.export.export(model, (example,), dynamic_shapes=[{0: free, 1: free}], strict=strict)
     assert "rowcol.box_filter" in program.graph_module.code
-    assert_same_values_and_gradients(torch, program.module(), model, image_of(torch, device, 21, 16))
+    assert_same_values_and_gradients(torch, program.module(), model, image_of(torch, torch_device, 21, 16))
 
 
 def test_torch_is_not_imported_and_may_first_be_met_while_compiling(torch, tmp_path):
@@ -134,8 +128,8 @@ assert torch.export.load(sys.argv[1]).module()(4 * torch.eye(2))[0, 0] == 0.25
     assert done.returncode == 0, done.stderr
 
 
-def test_torch_transforms_nest_and_compile(torch, device):
-    a = torch.randn(4, 3, 3, dtype=torch.float64, device=device)
+def test_torch_transforms_nest_and_compile(torch, torch_device):
+    a = torch.randn(4, 3, 3, dtype=torch.float64, device=torch_device)
     grad, jacrev = torch.func.grad, torch.func.jacrev
     each = torch.compile(torch.vmap(grad(lambda a: rowcol.det(a))), fullgraph=True, backend="aot_eager")
     torch.testing.assert_close(each(a), torch.vmap(grad(torch.linalg.det))(a))
@@ -162,9 +156,32 @@ def test_torch_compiles_out_and_sizes_that_depend_on_the_data(torch):
     torch.testing.assert_close(torch.compile(between_graphs, backend="eager")(a), between_graphs(a))
 
 
-def test_torch_gradients_at_awkward_points(torch, device):
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize("shape", [(500, 6, 6), (9, 70, 70), (200, 200)], ids=str)
+def test_torch_gradients_equal_its_own_at_each_kernels_sizes(torch, torch_device, shape, dtype):
+    def losses(linalg, a):
+        definite = a @ a.mH + torch.eye(shape[-1], device=torch_device)
+        u, _, vh = linalg.svd(a)
+        values, vectors = linalg.eigh(definite)
+        results = [linalg.matmul(a, a), linalg.inv(a), linalg.solve(a, definite), linalg.slogdet(a)[1]]
+        results += [linalg.cholesky(definite), abs(linalg.qr(a)[1]) ** 2, linalg.pinv(a[..., :4]), u @ vh]
+        return [(x * weights).real.sum() if x.shape == shape else abs(x).sum() for x in results] + [
+            values.sqrt().sum() + (abs(vectors[..., -1]) ** 2 * weights.real[..., 0]).sum()
+        ]
+
+    exact = torch.promote_types(getattr(torch, dtype), torch.float64)
+    noise, weights = torch.randn(2, *shape, dtype=exact, device=torch_device)
+    a = noise / shape[-1] + torch.linspace(1, 4, shape[-1], device=torch_device).diag()
+    ours, theirs = a.to(getattr(torch, dtype), copy=True).requires_grad_(), a.requires_grad_()
+    for loss, reference in zip(losses(rowcol, ours), losses(torch.linalg, theirs), strict=True):
+        (found,) = torch.autograd.grad(loss, ours, retain_graph=True)
+        (expected,) = torch.autograd.grad(reference, theirs, retain_graph=True)
+        assert (found - expected).norm() <= (2e-3 if dtype == "float32" else 1e-9) * expected.norm()
+
+
+def test_torch_gradients_at_awkward_points(torch, torch_device):
     def gradient(function, values):
-        a = torch.tensor(values, dtype=torch.float64, device=device, requires_grad=True)
+        a = torch.tensor(values, dtype=torch.float64, device=torch_device, requires_grad=True)
         return torch.autograd.grad(function(a).sum(), a)[0].cpu().numpy()
 
     close, nan = np.testing.assert_allclose, float("nan")
@@ -182,7 +199,7 @@ def test_torch_gradients_at_awkward_points(torch, device):
         assert np.isfinite(gradient(vectors, np.diag([0, 0, 1]))).all()
         assert not np.isfinite(gradient(vectors, np.eye(3))).all()
 
-    axes = torch.eye(2, dtype=torch.float64, device=device)
+    axes = torch.eye(2, dtype=torch.float64, device=torch_device)
     angles = gradient(lambda a: rowcol.spectral_angle(a, axes[0]), [[0, 1e200], [0, 0], [nan, 1], [3, 0]])
     close(angles * 1e200, [[-1, 0], [0, 0], [0, 0], [0, 0]], atol=1e-15)
     shares = gradient(lambda a: rowcol.unmix(a, axes)[:, 0], [[0.5, 0.5], [nan, 1], [5, 0]])
@@ -194,9 +211,9 @@ def test_torch_gradients_at_awkward_points(torch, device):
     )
 
 
-def test_torch_gradients_have_the_operands_types(torch, device):
-    a = torch.ones(2, 2, device=device, requires_grad=True)
-    integers = torch.tensor([[1, 2], [3, 4]], device=device)
+def test_torch_gradients_have_the_operands_types(torch, torch_device):
+    a = torch.ones(2, 2, device=torch_device, requires_grad=True)
+    integers = torch.tensor([[1, 2], [3, 4]], device=torch_device)
     for result, expected in [
         (rowcol.matmul(a, integers), [[3, 7], [3, 7]]),
         (rowcol.matmul(a, 1j * integers.double()).imag, [[3, 7], [3, 7]]),

@@ -8,19 +8,13 @@ from model_cases import CASES, each_case, listed, some_cases
 from rowcol import _core
 
 
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request):
-    need("torch", gpu=request.param == "cuda")
-    return request.param
-
-
 @pytest.fixture
 def torch():
     return need("torch")
 
 
-def tensors(torch, case, device, seed=0):
-    return [torch.tensor(array, device=device, requires_grad=True) for array in case.operands(seed)]
+def tensors(torch, case, torch_device, seed=0):
+    return [torch.tensor(array, device=torch_device, requires_grad=True) for array in case.operands(seed)]
 
 
 def operator_calls(torch, case, operands):
@@ -47,8 +41,8 @@ def test_every_operation_has_a_torch_operator_and_a_case(torch):
 
 
 @each_case
-def test_torch_first_and_second_derivatives(torch, case, device):
-    operands = tensors(torch, case, device)
+def test_torch_first_and_second_derivatives(torch, case, torch_device):
+    operands = tensors(torch, case, torch_device)
     expected = listed(case.function(*[operand.detach() for operand in operands]))
     results = listed(case.function(*operands))
     torch.testing.assert_close(results, expected, equal_nan=True)
@@ -60,8 +54,8 @@ def test_torch_first_and_second_derivatives(torch, case, device):
 
 
 @each_case
-def test_torch_vmap_equals_a_loop(torch, case, device):
-    members = [[x.detach() for x in tensors(torch, case, device, seed)] for seed in range(3)]
+def test_torch_vmap_equals_a_loop(torch, case, torch_device):
+    members = [[x.detach() for x in tensors(torch, case, torch_device, seed)] for seed in range(3)]
     for axes in itertools.product([-1, None], repeat=len(case.shapes)):
         if set(axes) != {None}:
             columns = [
@@ -77,12 +71,12 @@ def test_torch_vmap_equals_a_loop(torch, case, device):
 
 
 @each_case
-def test_torch_func_gives_each_members_gradient(torch, case, device):
+def test_torch_func_gives_each_members_gradient(torch, case, torch_device):
     def loss(*operands):
         results = [x for x in listed(case.function(*operands)) if x.is_floating_point() or x.is_complex()]
         return sum(x.real.sin().sum() for x in [*results, *operands])
 
-    members = [tensors(torch, case, device, seed) for seed in range(2)]
+    members = [tensors(torch, case, torch_device, seed) for seed in range(2)]
     expected = [
         torch.stack(x) for x in zip(*[torch.autograd.grad(loss(*x), x) for x in members], strict=True)
     ]
@@ -94,8 +88,8 @@ def test_torch_func_gives_each_members_gradient(torch, case, device):
 
 
 @some_cases
-def test_torch_opcheck(torch, case, device):
-    operator, arguments = operator_calls(torch, case, tensors(torch, case, device))[0]
+def test_torch_opcheck(torch, case, torch_device):
+    operator, arguments = operator_calls(torch, case, tensors(torch, case, torch_device))[0]
     arguments = [x.detach().requires_grad_(x.requires_grad) if torch.is_tensor(x) else x for x in arguments]
     checks = ["test_schema", "test_autograd_registration", "test_faketensor", "test_aot_dispatch_dynamic"]
     if operator is torch.ops.rowcol.endmembers.default:  # The last check adds all results to the first.

@@ -37,8 +37,9 @@ def summed(array: Array, axes: Iterable[int]) -> Array:
 def fitted(xp: Toolkit, grad: Array, operand: Array) -> Array:
     """Undo the broadcasting and the promotion of an operand."""
     shape = (1,) * (grad.ndim - len(operand.shape)) + tuple(operand.shape)
-    axes = [axis for axis, size in enumerate(shape) if size == 1 and grad.shape[axis] != 1]
-    grad = summed(grad, axes).reshape(operand.shape)
+    grad = summed(grad, [axis for axis, size in enumerate(shape) if size == 1 and grad.shape[axis] != 1])
+    if grad.ndim > len(operand.shape):
+        grad = grad.reshape(operand.shape)
     return xp.cast(grad if xp.is_complex(operand) else real(xp, grad), operand.dtype)
 
 
