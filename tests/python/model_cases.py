@@ -84,6 +84,16 @@ def of_low_rank(function):
     return lambda left, right, *rest: function(left @ right, *rest, 1e-9)
 
 
+def with_gaps(function):
+    def call(a, **options):
+        gaps = np.array([[0, np.nan, 0], [0, 0, 0]])
+        return function(
+            a + (a.new_tensor(gaps) if hasattr(a, "new_tensor") else gaps), skip_nan=True, **options
+        )
+
+    return call
+
+
 def masked_box_filter(a, **options):
     return rowcol.box_filter(a, mask=like(a, MASK), **options)
 
@@ -108,6 +118,14 @@ add_call("sum", ())
 for name in "max", "min", "max_with_index", "min_with_index", "argmax", "argmin":
     add_call(name, (3, 4), complex=False)
     add_call(name, (2, 3, 2), axis=1, magnitude=True)
+for name in "var", "std":
+    add_call(name, (3, 4), ddof=0.5, complex=False)
+add_call("norm", (3, 4), keepdims=True, complex=False)
+for name in "sum", "mean", "max", "var", "std", "norm":
+    add(f"{name}-skip_nan", with_gaps(getattr(rowcol, name)), (2, 3), axis=-1, complex=name != "max")
+    add_call(name, (2, 3, 2), axis=(-1, 0), keepdims=name != "sum", complex=name != "max")
+add("min_with_index-skip_nan", with_gaps(rowcol.min_with_index), (2, 3), keepdims=True, complex=False)
+add_call("mean", (2, 3), axis=(), real=False)
 
 add_call("transpose", (2, 3, 4), conjugate=True)
 for shapes in (

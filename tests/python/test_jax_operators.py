@@ -1,5 +1,7 @@
 """Calls under JAX's jit, vmap and grad."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import rowcol
@@ -101,6 +103,17 @@ def test_jax_large_matrices_between_xlas_own_kernels(jax):
 
     for residual in residuals(np.random.default_rng(0).normal(size=(300, 300)).astype("float32")):
         assert abs(residual).max() < 1e-3
+
+
+def test_jax_shard_map_knows_that_results_differ_between_devices(jax):
+    spec = jax.sharding.PartitionSpec
+    mesh = jax.sharding.Mesh(np.array(list(jax.numpy.ones(1).devices())), ("rows",))
+    mapped = partial(jax.shard_map, mesh=mesh, in_specs=(spec("rows"), spec()))
+    a, weights = np.ones((2, 3), "float32"), np.ones((3, 2), "float32")
+    product = mapped(lambda a, b: rowcol.matmul(a, b), out_specs=spec("rows"))
+    np.testing.assert_array_equal(jax.jit(jax.grad(lambda b: product(a, b).sum()))(weights), 2 * weights)
+    with pytest.raises(ValueError, match="replicat"):
+        jax.jit(mapped(lambda a, b: rowcol.matmul(a, b), out_specs=spec()))(a, weights)
 
 
 def test_jax_errors_name_the_cause(jax):

@@ -3,6 +3,7 @@
 import gc
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -191,6 +192,12 @@ def test_torch_gradients_at_awkward_points(torch, torch_device):
     close(gradient(rowcol.max, [1, nan, 3]), [0, 1, 0])
     close(gradient(lambda a: rowcol.max_with_index(a)[0], [1, 3, 3]), [0, 1, 0])
     close(gradient(lambda a: rowcol.pool(a, 2), [[1, 3], [3, 3]]), [[0, 1], [0, 0]])
+    close(gradient(rowcol.norm, [0, 0]), [0, 0])
+    close(gradient(rowcol.norm, [3e200, 4e200]), [0.6, 0.8])
+    close(gradient(rowcol.std, [2, 2]), [0, 0])
+    for name, slopes in ("mean", [0.5, 0.5]), ("var", [-2, 2]), ("std", [-0.5, 0.5]), ("min", [1, 0]):
+        reduce = partial(getattr(rowcol, name), axis=1, skip_nan=True)
+        close(gradient(reduce, [[nan, nan, nan], [nan, 1, 5]]), [[0, 0, 0], [0, *slopes]])
     close(gradient(rowcol.mean, np.zeros((0, 2))), np.zeros((0, 2)))
     close(gradient(lambda a: rowcol.box_filter(a, 2**40), [[1, 2]]), [[1, 1]])
     # Repeated values do no harm while their vectors are not used, and never give a wrong number.

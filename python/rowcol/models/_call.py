@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import rowcol
-from rowcol.models._parameters import OPERANDS, PARAMETERS
+from rowcol.models._parameters import OPERANDS, PARAMETERS, plain
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -71,7 +71,12 @@ class Toolkit(ABC):
 @cache
 def _defaults(name: str) -> dict[str, Any]:
     public = inspect.signature(getattr(rowcol, name)).parameters
-    return {parameter: public[parameter].default for parameter in PARAMETERS[name] if parameter in public}
+    defaults = {key: public[key].default for key in PARAMETERS[name] if key in public}
+    return {
+        key: plain(name, key, value)
+        for key, value in defaults.items()
+        if value is not inspect.Parameter.empty
+    }
 
 
 @dataclass(frozen=True)

@@ -23,14 +23,27 @@ if TYPE_CHECKING:
     from rowcol._types import Array
 
 
+def _varying_axes(array: Array) -> frozenset[str]:
+    """Under shard_map, the axes of the mesh along which devices hold different values."""
+    return frozenset(getattr(getattr(jax.typeof(array), "mat", None), "varying", ()))
+
+
+def _varying(array: Array, axes: frozenset[str]) -> Array:
+    missing = axes - _varying_axes(array)
+    return jax.lax.pcast(array, tuple(missing), to="varying") if missing else array
+
+
 class _Toolkit(Toolkit):
     module = jnp
 
     def apply(self, name: str, arguments: dict[str, Any]) -> Arrays:
         operands = Call(self, name, arguments).operands
         options = tuple((key, None if key in operands else value) for key, value in arguments.items())
+        axes = frozenset[str]().union(*map(_varying_axes, operands.values()))
         with enable_x64(True):  # JAX would cut 64-bit operands and results to 32 bits.
-            return tuple(_operator(name, options, tuple(operands))(*operands.values()))
+            return tuple(
+                _operator(name, options, tuple(operands))(*[_varying(x, axes) for x in operands.values()])
+            )
 
     def loop(self, function: Callable[..., Arrays], arrays: Sequence[Array]) -> Arrays:
         return tuple(jax.lax.map(lambda members: function(*members), arrays))
@@ -86,9 +99,8 @@ def _operator(name: str, options: tuple[tuple[str, Any], ...], keys: tuple[str, 
 
     def compute(*operands: Array) -> Arrays:
         results = outlines(call_on([Outline(x.shape, x.dtype) for x in operands]))
-        return tuple(
-            buffer_callback(callback, [jax.ShapeDtypeStruct(x.shape, x.dtype) for x in results])(*operands)
-        )
+        fill = buffer_callback(callback, [jax.ShapeDtypeStruct(x.shape, x.dtype) for x in results])
+        return tuple(_varying(x, _varying_axes(operands[0])) for x in fill(*operands))
 
     def compute_batch(_size: int, flags: Sequence[bool], *operands: Array) -> tuple[Arrays, tuple[bool, ...]]:
         member = call_on([Outline(x.shape[flag:], x.dtype) for x, flag in zip(operands, flags, strict=True)])

@@ -36,6 +36,9 @@ _PAIR = shapes.each(shapes.reduced, shapes.reduced)
 OPERATORS = {
     "sum": Operator(shapes.reduced, batching.reduction, reductions.total),
     "mean": Operator(shapes.reduced, batching.reduction, reductions.mean),
+    "var": Operator(shapes.reduced, batching.reduction, reductions.var),
+    "std": Operator(shapes.reduced, batching.reduction, reductions.std),
+    "norm": Operator(shapes.reduced, batching.reduction, reductions.norm),
     "max": Operator(shapes.reduced, batching.reduction, reductions.extreme),
     "min": Operator(shapes.reduced, batching.reduction, reductions.extreme),
     "argmax": Operator(shapes.reduced, batching.reduction),

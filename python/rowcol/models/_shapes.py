@@ -42,7 +42,7 @@ def swapped(call: Call) -> list[Shape]:
 
 def reduced(call: Call) -> list[Shape]:
     shape, axes = call["a"].shape, reduced_axes(call)
-    if call.get("keepdims"):
+    if call["keepdims"]:
         return [resized(shape, dict.fromkeys(axes, 1))]
     return [tuple(size for axis, size in enumerate(shape) if axis not in axes)]
 

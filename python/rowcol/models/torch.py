@@ -30,6 +30,8 @@ _LIBRARY = torch.library.Library("rowcol", "DEF")
 OVERLOADS: dict[str, Any] = {}
 # A sparse matrix is the first operand, and takes this many places in a schema.
 _SPARSE = ("Tensor key", "SymInt rows", "SymInt columns", "str dtype")
+# Besides those that have `check`.
+_MAY_WAIT = ("argmax", "argmin", "cond", "eigvals", "endmembers", "spmv")
 # Stands in a dry run for a size of which nothing is known. The real call checks that one.
 _ANY_SIZE = 1024
 
@@ -219,7 +221,7 @@ def _define(name: str) -> None:
     count = OPERATORS[name].results
     returns = "Tensor" if count == 1 else f"({', '.join(['Tensor'] * count)})"
     tags = [torch.Tag.pt2_compliant_tag, torch.Tag.flexible_layout]
-    if "check" in PARAMETERS[name] or name in ("cond", "eigvals", "endmembers", "spmv"):  # These may wait.
+    if "check" in PARAMETERS[name] or name in _MAY_WAIT:
         tags.append(torch.Tag.cudagraph_unsafe)
     _LIBRARY.define(f"{name}({', '.join(parameters)}) -> {returns}", tags=tuple(tags))
     overload = OVERLOADS[name] = getattr(torch.ops.rowcol, name).default

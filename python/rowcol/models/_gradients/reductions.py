@@ -9,7 +9,7 @@ from rowcol.models._shapes import reduced_axes, resized
 
 
 def _skips(call: Call) -> bool:
-    return bool(call.get("skip_nan"))
+    return bool(call["skip_nan"])
 
 
 def _with_axes(call: Call, result: Array) -> Array:
@@ -38,6 +38,41 @@ def total(call: Call, _results: Arrays, grad: Array) -> Gradients:
 def mean(call: Call, _results: Arrays, grad: Array) -> Gradients:
     grad, count = _with_axes(call, grad), _count(call)
     return {"a": _spread(call, ratio(call.xp, grad, count) if _skips(call) else grad / count)}
+
+
+def _numbers(call: Call) -> Array:
+    return call.xp.where(call.xp.isnan(call["a"]), 0, call["a"]) if _skips(call) else call["a"]
+
+
+def _deviations(call: Call, grad: Array) -> tuple[Array, Array]:
+    """Return those from the mean, and the gradient over the divisor."""
+    xp, count, grad = call.xp, _count(call), _with_axes(call, grad)
+    mean = call.run("mean", call["a"], call["axis"], keepdims=True, skip_nan=call["skip_nan"])
+    if not _skips(call):
+        return call["a"] - mean, grad / (count - call["ddof"])
+    divisor = xp.cast(count, grad.dtype) - call["ddof"]
+    return _numbers(call) - xp.where(count == 0, 0, mean), ratio(xp, grad, xp.where(divisor > 0, divisor, 0))
+
+
+@reads("a")
+def var(call: Call, _results: Arrays, grad: Array) -> Gradients:
+    deviations, grad = _deviations(call, grad)
+    return {"a": _spread(call, 2 * grad * deviations)}
+
+
+@reads("a", "results")
+def std(call: Call, results: Arrays, grad: Array) -> Gradients:
+    deviations, grad = _deviations(call, grad)
+    lengths = _with_axes(call, results[0])
+    if _skips(call):
+        lengths = call.xp.where(_count(call) > call["ddof"], lengths, 0)
+    return {"a": _spread(call, grad * ratio(call.xp, deviations, lengths))}
+
+
+@reads("a", "results")
+def norm(call: Call, results: Arrays, grad: Array) -> Gradients:
+    direction = ratio(call.xp, _numbers(call), _with_axes(call, results[0]))
+    return {"a": _spread(call, _with_axes(call, grad) * direction)}
 
 
 @reads("a", "results")
