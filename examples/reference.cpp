@@ -7,6 +7,7 @@
 #include <rowcol/rowcol.hpp>
 #include <rowcol/scene.hpp>
 #include <stdexcept>
+#include <vector>
 
 using namespace rowcol;
 
@@ -26,6 +27,12 @@ static void arrays() {
   const Array wide = empty({2, 3}, DType::float64);
   copy(a, {.out = wide});
   CHECK(wide.at<double>(1, 2) == static_cast<double>(a.at<float>(1, 2)));
+}
+
+static void containers() {
+  const std::vector<float> values{1, 2, 3, 4, 5, 6};
+  CHECK(sum(view_of(values, values.size() / 3, 3), {.axis = 1}).at<float>(1) == 15);
+  CHECK(empty(make_dims(values.size(), 2), DType::uint8).shape == Dims{6, 2});
 }
 
 static void shapes_and_places() {
@@ -241,6 +248,7 @@ int main() try {
                              files,
                              mapped_file,
                              windows,
+                             containers,
                              tables,
                              unmixing,
                              counting,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rowcol/array.hpp"
+#include "rowcol/containers.hpp"
 #include "rowcol/decompositions.hpp"
 #include "rowcol/device.hpp"
 #include "rowcol/error.hpp"
