@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
 import operator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -14,7 +16,7 @@ from rowcol.models._sparse_handle import SparseHandle, handle_of
 __all__ = ["SparseMatrix", "spmv"]
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from rowcol._types import Array, Op, Stream
 
@@ -77,6 +79,23 @@ def _empty_like(values: Array) -> Array:
     return values[:0].copy() if hasattr(values, "copy") else values
 
 
+@contextmanager
+def _library_of(array: Array) -> Iterator[Any]:
+    """Lend the module with NumPy's functions for this kind of array."""
+    own = getattr(array, "__array_namespace__", None)
+    library = importlib.import_module(type(array).__module__.partition(".")[0]) if own is None else own()
+    with ExitStack() as settings:
+        if library.__name__ == "jax.numpy":  # It would cut indices and values to 32 bits.
+            settings.enter_context(importlib.import_module("rowcol._frameworks.jax").enable_x64(True))
+        yield library
+
+
+def _on_host(array: Array) -> Any:
+    return np.asarray(
+        array.cpu() if hasattr(array, "cpu") else array.get() if hasattr(array, "get") else array
+    )
+
+
 def _sizes(shape: Sequence[int]) -> tuple[int, ...]:
     try:
         sizes = tuple(map(operator.index, shape))
@@ -90,7 +109,8 @@ def _sizes(shape: Sequence[int]) -> tuple[int, ...]:
 class SparseMatrix:
     """An immutable copy of a SciPy, CuPy or PyTorch sparse matrix, checked and prepared for products.
 
-    The entries may come in any order, and duplicates add up. Integer values become float64.
+    The entries may come in any order, and duplicates add up. Integer values become float64. It serves as the
+    operator of SciPy's and CuPy's iterative solvers.
 
     Args:
         source: A sparse matrix in any format of those frameworks, or another `SparseMatrix`.
@@ -109,11 +129,14 @@ class SparseMatrix:
         array([0.+3.j, 5.+0.j])
     """
 
-    __slots__ = ("_handle", "_like", "_matrix")
+    __slots__ = ("_handle", "_like", "_made", "_op", "_stored")
     __array_ufunc__ = None  # NumPy's operators then leave it alone.
 
-    _matrix: _core.Sparse
-    _handle: SparseHandle  # What stands for it in a graph of PyTorch or JAX.
+    # It is `_op` of `_stored`. Products need no more, so a transpose's own entries are made only on demand.
+    _stored: _core.Sparse
+    _handle: SparseHandle  # What stands for `_stored` in a graph of PyTorch or JAX.
+    _op: Op
+    _made: SparseMatrix | None
     _like: Array  # Of the kind and the place of those that made it.
 
     def __init__(self, source: Any, *, device: str | None = None, stream: Stream = None) -> None:
@@ -123,15 +146,51 @@ class SparseMatrix:
 
     def _build(self, parts: Parts, device: str | None, stream: Stream) -> SparseMatrix:
         make, shape, first, second, values = parts
-        self._matrix = make(_sizes(shape), first, second, values, device, stream)
-        self._handle, self._like = handle_of(self._matrix), _empty_like(values)
+        matrix = make(_sizes(shape), first, second, values, device, stream)
+        return self._hold(matrix, handle_of(matrix), _empty_like(values))
+
+    def _hold(self, matrix: _core.Sparse, handle: SparseHandle, like: Array, op: Op = "none") -> SparseMatrix:
+        self._stored, self._handle, self._like, self._op, self._made = matrix, handle, like, op, None
         return self
 
     @classmethod
     def _wrap(cls, matrix: _core.Sparse, like: Array = _HOST_ARRAY) -> SparseMatrix:
-        wrapped = cls.__new__(cls)
-        wrapped._matrix, wrapped._handle, wrapped._like = matrix, handle_of(matrix), like
-        return wrapped
+        return cls.__new__(cls)._hold(matrix, handle_of(matrix), like)
+
+    @property
+    def _matrix(self) -> _core.Sparse:
+        return self._with_own_entries()._stored
+
+    def _with_own_entries(self) -> SparseMatrix:
+        if self._op == "none":
+            return self
+        if self._made is None:
+            rows, cols, values = self._stored_entries()
+            self._made = self.from_coo(self.shape, cols, rows, values, device=self.device)
+        return self._made
+
+    def _stored_entries(self) -> tuple[Array, Array, Array]:
+        """Return the rows, columns and values before any transposition, but after any conjugation."""
+        indptr, cols, values = _core.to_csr(self._stored, self._like, None, None)
+        with _library_of(cols) as library:
+            rows = library.searchsorted(indptr[1:], library.cumsum(library.ones_like(cols), 0))
+            return rows, cols, library.conj(values) if self._op == "adjoint" else values
+
+    def _factor(self, op: Op) -> tuple[SparseMatrix, Op]:
+        """Return a matrix, and the op of its stored entries that is `op` of this one."""
+        if self._op == "none":
+            return self, op
+        if op == "none":
+            return self, self._op
+        undoes = op == self._op or (op in ("transpose", "adjoint") and not self._is_complex())
+        return (self, "none") if undoes else (self._with_own_entries(), op)
+
+    def _is_complex(self) -> bool:
+        return self._handle.dtype.startswith("complex")
+
+    def _turned(self, op: Op) -> SparseMatrix:
+        source, op = self._factor(op if self._is_complex() else "transpose")
+        return object.__new__(type(self))._hold(source._stored, source._handle, self._like, op)
 
     @classmethod
     def from_csr(
@@ -205,27 +264,129 @@ class SparseMatrix:
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and columns."""
-        return self._matrix.shape
+        rows, columns = self._handle.shape
+        return (rows, columns) if self._op == "none" else (columns, rows)
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes, which is 2."""
+        return 2
 
     @property
     def nnz(self) -> int:
         """The number of stored entries, zeros included, after duplicates are added up."""
-        return self._matrix.nnz
+        return self._stored.nnz
 
     @property
     def dtype(self) -> np.dtype[Any]:
         """The type of the values."""
-        return np.dtype(self._matrix.dtype)
+        return np.dtype(self._stored.dtype)
 
     @property
     def device(self) -> str:
         """Where it is kept: "cpu" or "gpu:N"."""
-        return self._matrix.device
+        return self._stored.device
 
     @property
     def nbytes(self) -> int:
         """The bytes that it holds, including the copies that products have prepared on any device."""
-        return self._matrix.nbytes()
+        return self._stored.nbytes() + (0 if self._made is None else self._made.nbytes)
+
+    @property
+    def T(self) -> SparseMatrix:
+        """The transpose. It shares this matrix's entries, and the copies that products have prepared."""
+        return self._turned("transpose")
+
+    @property
+    def H(self) -> SparseMatrix:
+        """The conjugate transpose, which shares them likewise."""
+        return self._turned("adjoint")
+
+    def matvec(self, x: Array) -> Array:
+        """Multiply a vector by the matrix, under the name that solvers call. `matmat` is the same.
+
+        Args:
+            x: A vector, or a matrix whose columns are the vectors.
+
+        Returns:
+            `self @ x`, in the same place as `x`.
+
+        Raises:
+            ValueError: The shapes do not match.
+
+        Examples:
+            >>> s = rowcol.SparseMatrix.from_coo((2, 2), [0, 1], [1, 0], [3.0, 4.0])
+            >>> s.matvec([1, 2])
+            array([6., 4.])
+        """
+        return spmv(self, x)
+
+    def rmatvec(self, x: Array) -> Array:
+        """Multiply by the conjugate transpose, under the name that solvers call. `rmatmat` is the same.
+
+        Args:
+            x: A vector, or a matrix whose columns are the vectors.
+
+        Returns:
+            `self.H @ x`, in the same place as `x`.
+
+        Raises:
+            ValueError: The shapes do not match.
+
+        Examples:
+            >>> s = rowcol.SparseMatrix.from_coo((2, 2), [0, 1], [1, 0], [3.0, 4.0])
+            >>> s.rmatvec([1, 2])
+            array([8., 3.])
+        """
+        return spmv(self, x, op="adjoint")
+
+    matmat = matvec
+    rmatmat = rmatvec
+
+    def diagonal(self, k: int = 0) -> Array:
+        """Export a diagonal as a dense vector.
+
+        Args:
+            k: How far the diagonal lies above the main one, or if negative below it.
+
+        Returns:
+            The entries `(i, i + k)`, in an array of the framework that the matrix was made from.
+
+        Raises:
+            TypeError: `k` is not an integer.
+
+        Examples:
+            >>> s = rowcol.SparseMatrix.from_coo((2, 2), [0, 1], [1, 1], [3.0, 4.0])
+            >>> s.diagonal()
+            array([0., 4.])
+        """
+        height, width = self._stored.shape
+        k = max(-height, min(width, operator.index(k) * (1 if self._op == "none" else -1)))
+        rows, cols, values = self._stored_entries()
+        length = min(height + min(k, 0), width - max(k, 0))
+        with _library_of(cols) as library:
+            kept = cols - rows == k
+            places = (rows if k >= 0 else cols)[kept]
+            column = self.from_coo((length, 1), places, library.zeros_like(places), values[kept])
+            return column.to_dense().reshape(length)
+
+    def to_scipy(self) -> Any:
+        """Export the matrix to SciPy.
+
+        Returns:
+            A `scipy.sparse.csr_array` with its own copy of the entries, in host memory.
+
+        Raises:
+            ImportError: SciPy is not installed.
+
+        Examples:
+            >>> s = rowcol.SparseMatrix.from_coo((2, 2), [0, 1], [1, 0], [3.0, 4.0])
+            >>> s.to_scipy().toarray().tolist()
+            [[0.0, 3.0], [4.0, 0.0]]
+        """
+        sparse = importlib.import_module("scipy.sparse")
+        indptr, indices, values = (np.require(_on_host(part), requirements="W") for part in self.to_csr())
+        return sparse.csr_array((values, indices, indptr), self.shape)
 
     def to_csr(
         self, *, out: tuple[Array, Array, Array] | None = None, stream: Stream = None
@@ -297,6 +458,17 @@ class SparseMatrix:
         """`s @ x` is short for `spmv(s, x)`."""
         return spmv(self, x)
 
+    def __rmatmul__(self, x: Array) -> Array:
+        """`x @ s` takes a vector, or a matrix whose rows are the vectors."""
+        if is_sparse_source(x):
+            raise TypeError("spmv: x must be dense")
+        x = x if hasattr(x, "ndim") else np.asarray(x)
+        if x.ndim not in (1, 2) or x.shape[-1] != self.shape[0]:
+            raise ValueError(
+                f"x @ s: x must be a vector of {self.shape[0]} values or rows of them, not {tuple(x.shape)}"
+            )
+        return spmv(self, x, op="transpose") if x.ndim == 1 else spmv(self, x.T, op="transpose").T
+
     def __repr__(self) -> str:
         rows, columns = self.shape
         return f"<SparseMatrix of {rows}x{columns} {self.dtype}, {self.nnz} entries, on {self.device}>"
@@ -354,5 +526,6 @@ def spmv(
         )
     if isinstance(x, SparseMatrix) or hasattr(x, "tocoo"):
         raise TypeError("spmv: x must be dense")
+    s, op = s._factor(op)
     serve = routed(_core.spmv, x)
-    return serve(s._matrix if serve is _core.spmv else s._handle, x, alpha, beta, op, out, device, stream)
+    return serve(s._stored if serve is _core.spmv else s._handle, x, alpha, beta, op, out, device, stream)

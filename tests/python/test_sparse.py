@@ -125,7 +125,6 @@ def test_outs_copies_and_pickles(tmp_path):
         (lambda s: rowcol.spmv(DENSE, [1, 1, 1]), TypeError, "s must be a rowcol.SparseMatrix"),
         (lambda s: s @ s, TypeError, "x must be dense"),
         (lambda s: s @ [1, 2, 3], ValueError, "inner sizes differ: 2x2 times 3"),
-        (lambda s: np.ones(2) @ s, TypeError, "unsupported operand"),
         (lambda s: s.to_csr(out=np.ones(3)), TypeError, "a tuple of three arrays"),
         (lambda s: rowcol.spmv(s, [1, 1], op="conjugate"), ValueError, "spmv: unknown op"),
         (lambda s: rowcol.sum(s), TypeError, "to_dense"),
@@ -157,3 +156,69 @@ def test_the_example_solves_a_complex_system(data):
     example = Path(__file__).parents[2] / "examples/solve_sparse.py"
     output = subprocess.check_output([sys.executable, example, data / "sparse/young1c.mtx"], text=True)
     assert float(output.split()[-1]) < 1e-6
+
+
+@pytest.mark.parametrize(
+    "dense",
+    [DENSE.astype("complex128"), DENSE.real + 1, np.zeros((0, 2), "float32")],
+    ids=["complex", "real", "empty"],
+)
+@pytest.mark.parametrize("turns", ["", "T", "H", "TT", "HH", "TH", "HT", "THT"])
+def test_transposes_are_matrices(kind, dense, turns):
+    s = rowcol.SparseMatrix.from_coo(
+        dense.shape, *map(kind.make, (*dense.nonzero(), dense[dense.nonzero()])), device=kind.device
+    )
+    for turn in turns:
+        s, dense = getattr(s, turn), dense.T if turn == "T" else dense.T.conj()
+    assert (s.shape, s.ndim, s.nnz, s.dtype) == (dense.shape, 2, np.count_nonzero(dense), dense.dtype)
+    x, y = (np.arange(2 * length, dtype="float32").reshape(length, 2) + 1j for length in dense.shape[::-1])
+    for found, expected in [
+        (s.matvec(kind.make(x[:, 0])), dense @ x[:, 0]),
+        (s.matmat(kind.make(x)), dense @ x),
+        (s.rmatvec(kind.make(y[:, 0])), dense.T.conj() @ y[:, 0]),
+        (kind.make(y[:, 1]) @ s, y[:, 1] @ dense),
+        (kind.make(y.T) @ s, y.T @ dense),
+        (s.to_dense(), dense),
+        *((s.diagonal(k), dense.diagonal(k)) for k in range(-4, 5)),
+    ]:
+        assert kind.owns(found)
+        np.testing.assert_array_equal(kind.read(found), expected, strict=True)
+    np.testing.assert_array_equal(s.to_scipy().toarray(), dense, strict=True)
+
+
+def test_a_transpose_shares_the_copy_that_products_keep():
+    s = rowcol.SparseMatrix(need("scipy.sparse").csr_array(DENSE))
+    assert ([1, 1] @ s).tolist() == (s.T @ [1, 1]).tolist() == [3, 2j, -1]
+    assert s.T.nbytes == s.nbytes
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(s.H)).to_dense(), DENSE.T.conj())
+    with pytest.raises(ValueError, match=r"a vector of 2 values or rows of them, not \(3,\)"):
+        [1, 1, 1] @ s
+    with pytest.raises(ValueError, match="unknown op"):
+        rowcol.spmv(s.T, [1, 1], op="turn")
+
+
+@pytest.mark.parametrize("library", ["scipy", "cupyx.scipy"])
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+def test_solvers_take_it_as_their_operator(library, dtype):
+    is_gpu = library != "scipy"
+    solvers, arrays = need(f"{library}.sparse.linalg", gpu=is_gpu), need("cupy") if is_gpu else np
+    read = arrays.asnumpy if is_gpu else np.asarray
+    random = np.random.default_rng(3)
+    parts = random.standard_normal((2, 60, 60)) * (random.random((60, 60)) < 0.1)
+    general = parts[0] + (1j * parts[1] if dtype == "complex128" else 0) + 9 * np.eye(60)
+    hermitian, b = general + general.T.conj(), random.standard_normal(60).astype(dtype)
+
+    def operator(dense):
+        return rowcol.SparseMatrix(need(f"{library}.sparse").csr_matrix(arrays.array(dense)))
+
+    for solve, dense in [(solvers.cg, hermitian), (solvers.gmres, general)]:
+        x, status = solve(operator(dense), arrays.array(b))
+        assert status == 0
+        np.testing.assert_allclose(dense @ read(x), b, atol=1e-3)
+    if dtype == "float64":
+        x = solvers.lsmr(operator(general[:, :40]), arrays.array(b))[0]
+        np.testing.assert_allclose(read(x), np.linalg.lstsq(general[:, :40], b, rcond=None)[0], atol=1e-4)
+    values = solvers.eigsh(operator(hermitian), 3, return_eigenvectors=False)
+    np.testing.assert_allclose(np.sort(read(values)), np.linalg.eigvalsh(hermitian)[-3:])
+    values = solvers.svds(operator(general[:40]), 3)[1]
+    np.testing.assert_allclose(np.sort(read(values)), np.linalg.svd(general[:40])[1][2::-1])
