@@ -27,7 +27,7 @@ def compare(operation: str, details: str, a: Any, ours: Work, peers: dict[str, W
             corner[::7].astype("float64"), theirs[::7], rtol=1e-5, atol=2 if result.dtype == np.uint8 else 0
         )
     seconds = in_turns({"rowcol": ours} | peers, lambda work: rested_seconds(work, 9 if work is ours else 1))
-    name = f"{operation} {a.dtype} {SIDE}x{SIDE}{details}"
+    name = f"{operation} {a.dtype} {'x'.join(map(str, a.shape))}{details}"
     floor = (a.nbytes + result.nbytes) / RATE
     Result("cpu", MACHINE, "windows", name, seconds.pop("rowcol"), floor, seconds).record()
 
@@ -60,6 +60,15 @@ def bench_image(a: Any) -> None:
     compare("pool", " max of 15 stride 1", a, partial(rowcol.pool, a, 15, stride=1, device="cpu"), peers)
 
 
+def bench_axes_and_borders(image: Any) -> None:
+    cases: list[Any] = [(image, 16, "mirror"), (image, 16, "wrap"), (image.reshape(-1, 32, 32), 4, "reflect")]
+    for a, size, border in cases:
+        ours = partial(rowcol.box_filter, a, size=size, border=border, axes=(-2, -1), device="cpu")
+        peer = partial(ndimage.uniform_filter, a, (1, size, size)[-a.ndim :], mode=border)
+        compare("box filter", f" size {size} {border}", a, ours, {"SciPy": peer})
+
+
 if __name__ == "__main__":
     bench_image(RANDOM.random((SIDE, SIDE), np.float32))
     bench_image(RANDOM.integers(256, size=(SIDE, SIDE), dtype=np.uint8))
+    bench_axes_and_borders(RANDOM.random((SIDE, SIDE), np.float32))

@@ -170,6 +170,7 @@ TABLES = {
     "tiny": (case_table, select("gpu tiny")),
     "cpu tiny": (case_table, select("cpu tiny")),
     "window peers": (case_table, select("gpu windows")),
+    "stacks": (case_table, select("gpu stacks")),
     "windows": (case_table, select("native", "window")),
     "sparse": (sparse_table, select("native", "sparse")),
     "several vectors": (case_table, select("native", "several vectors")),

@@ -18,6 +18,13 @@ AxisPair parse_pair(const std::string& text, std::int64_t lowest) {
   return {number(rows), number(columns)};
 }
 
+ImageAxes parse_image_axes(const std::string& text) {
+  const std::size_t comma = text.find(',');
+  if (comma == std::string::npos)
+    throw Error(ErrorKind::value, "\"" + text + "\" is not two axes, such as -2,-1");
+  return {parse_integer<int>(text.substr(0, comma)), parse_integer<int>(text.substr(comma + 1))};
+}
+
 std::int64_t parse_digits(std::string_view text) {
   const bool is_number = !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
   return is_number ? parse_integer<std::int64_t>(text) : -1;

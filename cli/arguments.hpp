@@ -65,6 +65,8 @@ Integer parse_integer(std::string_view text) {
 std::int64_t parse_digits(std::string_view text);
 /// "3", or "3x5" for rows and columns.
 AxisPair parse_pair(const std::string& text, std::int64_t lowest);
+/// Two axes, such as "-2,-1".
+ImageAxes parse_image_axes(const std::string& text);
 double parse_real(std::string_view text);
 /// "4096x4096"
 Dims parse_shape(std::string_view text);

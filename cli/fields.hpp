@@ -34,6 +34,8 @@ Value parse_value(const std::string& text, const detail::Flag& flag) {
     return parse_integer<Value>(text);
   } else if constexpr (std::is_same_v<Value, AxisPair>) {
     return parse_pair(text, flag.lowest);
+  } else if constexpr (std::is_same_v<Value, ImageAxes>) {
+    return parse_image_axes(text);
   } else if constexpr (std::is_same_v<Value, double>) {
     return parse_real(text);
   } else {

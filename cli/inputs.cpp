@@ -69,8 +69,11 @@ std::string_view pages_for(const Arguments& arguments, std::size_t position) {
 Array as_taken(const Arguments& arguments, std::size_t position, Array array) {
   if (!arguments.takes_images || pages_for(arguments, position).empty()) return array;
   if (array.shape[0] != 1) {
-    throw Error(ErrorKind::value, fmt::format("{}: --pages names {} pages, and this command takes one image",
-                                              arguments.inputs[position], array.shape[0]));
+    throw Error(
+        ErrorKind::value,
+        fmt::format(
+            "{}: --pages names {} pages, and this command takes one image; for a stack, give --axes 1,2",
+            arguments.inputs[position], array.shape[0]));
   }
   array.shape = {array.shape.begin() + 1, array.shape.end()};
   array.strides = {array.strides.begin() + 1, array.strides.end()};

@@ -59,7 +59,7 @@ Arguments collect(const CLI::App& parser, const Command& command) {
 }
 
 void execute(const Command& command, Arguments arguments) {
-  arguments.takes_images = command.takes_images;
+  arguments.takes_images = command.takes_images && !arguments.has("--axes");
   if (arguments.has("--output")) {
     if (arguments.has("--json"))
       throw UsageError("--json is for standard output; --output goes by its extension");

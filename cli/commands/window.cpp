@@ -5,12 +5,14 @@ namespace rowcol::cli {
 namespace {
 
 void run_rectangle_sums(const Arguments& arguments) {
-  const RectangleSumsOptions options{.device = arguments.device()};
+  const auto options = read_options<RectangleSumsOptions>(arguments);
   const Array table = load_input(arguments, 0);
   write_result(arguments, rectangle_sums(table, load_input(arguments, 1), options));
 }
 
 void run_box_filter(const Arguments& arguments) {
+  if (arguments.has("--radius") && arguments.has("--size"))
+    throw UsageError("give --radius or --size, not both");
   auto options = read_options<BoxFilterOptions>(arguments);
   const Arguments files = with_option_files(arguments);
   detail::Raster raster;
@@ -60,7 +62,7 @@ void add_window_commands(Commands& commands) {
                       "The sum for each row of top, left, bottom, right, from a summed-area table",
                       "table.npy rectangles.csv",
                       {"TABLE", "RECTANGLES"},
-                      with_operation_options({}),
+                      flags_for<RectangleSumsOptions>(),
                       run_rectangle_sums});
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Operations on images: rows x columns, or rows x columns x channels. Channels do not mix.
+// Operations on images. Two axes of an array are the rows and the columns, by default the first two. Values
+// at different positions of the other axes, such as channels or the images of a stack, do not mix.
 
 #include "rowcol/array.hpp"
 
@@ -15,19 +16,27 @@ struct AxisPair {
   constexpr AxisPair(std::int64_t down, std::int64_t across) : rows(down), columns(across) {}
 };
 
+/// The axes of an array along which its images' rows and columns are counted. Negative ones count from the
+/// back, so `{-2, -1}` suits a stack of images.
+struct ImageAxes {
+  int rows = 0;
+  int columns = 1;
+};
+
 struct SummedAreaOptions {
   std::size_t struct_size = sizeof(SummedAreaOptions);
   Out out = {};
   Device device = {};
   Stream stream = nullptr;
   Allocator allocator = {};
+  ImageAxes axes = {};  ///< The two axes of the image.
 };
 
 /// Computes the summed-area table (integral image). It has one more row and column than the image, and cell
 /// (i, j) is the sum of all pixels above row i and left of column j. Integers give int64, real floats float64
 /// and complex numbers complex128.
 /// @param a The image.
-/// @throws value The image does not have two or three axes.
+/// @throws value `axes` are not two different axes of the array.
 ROWCOL_API Array summed_area(const View& a, const SummedAreaOptions& options = {});
 
 struct RectangleSumsOptions {
@@ -39,9 +48,11 @@ struct RectangleSumsOptions {
   Device device = {};
   Stream stream = nullptr;
   Allocator allocator = {};
+  ImageAxes axes = {};  ///< Those with which the table was made.
 };
 
-/// Looks up the sum of each rectangle of an image, for each channel, in its summed-area table.
+/// Looks up the sum of each rectangle of an image in its summed-area table. The result has the table's other
+/// axes, and the rectangles' leading axes in place of the later of the image's two.
 /// @param table The result of `summed_area`.
 /// @param rectangles An array whose last axis holds (top, left, bottom, right). Bottom and right are
 ///   excluded.
@@ -56,6 +67,8 @@ enum class Border : int {
   reflect,   ///< c b a | a b c | c b a
   nearest,   ///< a a a | a b c | c c c
   constant,  ///< 0 0 0 | a b c | 0 0 0
+  mirror,    ///< c b | a b c | b a
+  wrap,      ///< a b c | a b c | a b c
 };
 
 /// How an exact mean becomes an integer.
@@ -77,13 +90,17 @@ struct BoxFilterOptions {
   Device device = {};
   Stream stream = nullptr;
   Allocator allocator = {};
+  /// The window's size, in place of `radius`. An even window has one more pixel before its centre than after.
+  /// Two numbers take two braces: `{{2, 4}}`.
+  std::optional<AxisPair> size = {};
+  ImageAxes axes = {};  ///< The two axes of the image.
 };
 
 /// Replaces each pixel by the mean of the window around it. Integer means are exact before rounding, and a
 /// floating-point result depends only on its own window.
 /// @param a The image.
-/// @throws value The image does not have two or three axes, the radius is negative, or the mask has the wrong
-///   shape.
+/// @throws value `axes` are not two different axes of the array, the radius is negative, the size is below 1,
+///   both are set, or the mask has the wrong shape.
 /// @throws type The requested type cannot hold the means.
 ROWCOL_API Array box_filter(const View& a, const BoxFilterOptions& options = {});
 
@@ -99,18 +116,19 @@ struct PoolOptions {
   Device device = {};
   Stream stream = nullptr;
   Allocator allocator = {};
+  ImageAxes axes = {};  ///< The two axes of the image.
 };
 
 /// Reduces each window that fits completely to one value, of the type that the reduction named by `mode`
 /// gives.
 /// @param a The image.
 /// @param size The window's size.
-/// @throws value The size or stride is below 1, the window is larger than the image, or `dtype` is set for a
-///   mode other than the mean.
+/// @throws value `axes` are not two different axes of the array, the size or stride is below 1, the window is
+///   larger than the image, or `dtype` is set for a mode other than the mean.
 /// @throws type The maximum or minimum of a complex image is requested.
 ROWCOL_API Array pool(const View& a, AxisPair size, const PoolOptions& options = {});
 
-/// Returns the border that `name` spells: "shrink", "reflect", "nearest" or "constant".
+/// Returns the border that `name` spells: "shrink", "reflect", "nearest", "constant", "mirror" or "wrap".
 /// @throws value The name is unknown.
 ROWCOL_API Border parse_border(std::string_view name);
 

@@ -56,4 +56,13 @@ AxisPair pair_of(const char* name, const std::string& argument, nb::handle value
   return number(value);
 }
 
+ImageAxes image_axes_of(const char* name, nb::handle value) {
+  if (PyObject_Length(value.ptr()) != 2 || PySequence_Check(value.ptr()) == 0 ||
+      PyIndex_Check(nb::object(value[0]).ptr()) == 0 || PyIndex_Check(nb::object(value[1]).ptr()) == 0) {
+    PyErr_Clear();
+    reject(ErrorKind::type, name, "axes must be two integers, for rows and columns");
+  }
+  return {axis_of(name, value[0]), axis_of(name, value[1])};
+}
+
 }  // namespace rowcol::python

@@ -29,6 +29,7 @@ auto parse_text(const char* name, const char* argument, nb::handle value, Parse 
 
 int axis_of(const char* name, nb::handle axis);
 AxisPair pair_of(const char* name, const std::string& argument, nb::handle value);
+ImageAxes image_axes_of(const char* name, nb::handle value);
 std::complex<double> scalar_of(const char* name, const char* argument, nb::handle value);
 
 inline bool is_true(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }

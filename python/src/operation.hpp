@@ -34,6 +34,8 @@ class ArgumentReader {
       return scalar_of(name_, argument, value);
     } else if constexpr (std::is_same_v<T, AxisPair>) {
       return pair_of(name_, argument, value);
+    } else if constexpr (std::is_same_v<T, ImageAxes>) {
+      return image_axes_of(name_, value);
     } else if constexpr (std::is_same_v<T, Bands::value_type>) {
       bands_ = nb::cast<decltype(bands_)>(value);
       return T(bands_);

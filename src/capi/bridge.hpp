@@ -130,6 +130,9 @@ inline void convert(const std::int64_t (&given)[2], AxisPair& pair) { pair = {gi
 inline void convert(const std::int64_t (&given)[2], std::optional<AxisPair>& pair) {
   if (given[0] != 0 || given[1] != 0) pair.emplace(given[0], given[1]);
 }
+inline void convert(const int (&given)[2], ImageAxes& axes) {
+  if (given[0] != 0 || given[1] != 0) axes = {given[0], given[1]};
+}
 inline void convert(const double* given, std::optional<double>& number) {
   if (given != nullptr) number = *given;
 }

@@ -20,6 +20,14 @@ detail::Raster detail::pooled(const Raster& raster, const Dims& shape, AxisPair 
     notes.emplace_back("its wavelengths, names and scales are left out, since its bands are pooled");
     return {};
   }
+  const auto from_front = [&](int axis) { return axis < 0 ? axis + shape.size() : axis; };
+  if (from_front(options.axes.rows) != 0 || from_front(options.axes.columns) != 1) {
+    if (raster.transform || raster.mask || raster.metadata.ignore_value || !raster.scales.empty() ||
+        !raster.metadata.wavelengths.empty())
+      notes.emplace_back(
+          "its map, wavelengths, scales and marks of no data are left out, since the axes are not 0,1");
+    return {};
+  }
   Raster result = raster;
   const AxisPair stride = options.stride.value_or(size);
   for (const auto& [key, value] : raster.metadata.map_information) {

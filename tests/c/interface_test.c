@@ -104,7 +104,18 @@ static void test_windows(void) {
   box.border = ROWCOL_BORDER_NEAREST;
   box.mask = &mask;
   EXPECT(!rowcol_box_filter(&a, &box, &result) && take(&result, 2) == 3);
-  box.border = 4;
+  box.mask = NULL;
+  box.radius[0] = 1;
+  box.size[0] = 2;
+  box.size[1] = 1;
+  box.axes[0] = -1;
+  box.axes[1] = 0;
+  box.border = ROWCOL_BORDER_WRAP;
+  EXPECT(!rowcol_box_filter(&a, &box, &result) && take(&result, 0) == 2);
+  box.axes[0] = 0; /* As in a struct that was filled with zeros. */
+  box.size[0] = 1;
+  EXPECT(!rowcol_box_filter(&a, &box, &result) && take(&result, 0) == 1);
+  box.border = 6;
   EXPECT(fails(rowcol_box_filter(&a, &box, &result), ROWCOL_ERROR_VALUE, "box_filter: "));
 
   EXPECT(!rowcol_pool(&a, 2, 2, NULL, &result) && result.shape[1] == 1 && take(&result, 0) == 5);

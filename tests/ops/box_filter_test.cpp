@@ -4,16 +4,18 @@
 namespace rowcol::test {
 namespace {
 
-const std::vector all_borders{Border::shrink, Border::reflect, Border::nearest, Border::constant};
+const std::vector all_borders{Border::shrink,   Border::reflect, Border::nearest,
+                              Border::constant, Border::mirror,  Border::wrap};
 
 class BoxFilter : public OnEachTarget {
  protected:
   static void check(const View& values, BoxFilterOptions options, Layout from = Layout::row_major,
                     Layout to = Layout::pitched) {
-    SCOPED_TRACE(describe(values.shape, values.dtype, from) + ", radius " +
-                 to_string(Dims{options.radius.rows, options.radius.columns}) + ", border " +
+    const AxisPair extent = options.size.value_or(options.radius);
+    SCOPED_TRACE(describe(values.shape, values.dtype, from) + ", radius or size " +
+                 to_string(Dims{extent.rows, extent.columns}) + ", border " +
                  std::to_string(static_cast<int>(options.border)));
-    const Expected expected = reference_box_filter(values, options);
+    const Expected expected = reference_box_filter(upright(values, options.axes), options);
     const Placed input(values, from, place());
     const Placed output(values.shape, options.dtype.value_or(values.dtype), to, place());
     std::optional<Placed> mask;
@@ -21,7 +23,7 @@ class BoxFilter : public OnEachTarget {
     options.out = output.view();
     options.device = device();
     box_filter(input.view(), options);
-    EXPECT_TRUE(holds(output.view(), expected.values, expected.tolerances));
+    EXPECT_TRUE(holds(upright(output.view(), options.axes), expected.values, expected.tolerances));
     EXPECT_TRUE(output.surroundings_are_intact());
   }
 
@@ -48,7 +50,8 @@ TEST_P(BoxFilter, KnownAnswers) {
   EXPECT_EQ(reference_box_filter(make_array({3, 3}, DType::uint8, cross), {}).values, means);
   EXPECT_TRUE(holds(filtered({3, 3}, DType::uint8, cross, {.radius = INT64_MAX}), Numbers(9, 138)));
 
-  const std::vector<Numbers> by_border{{15, 17, 17, 23}, {11, 14, 19, 26}, {9, 14, 19, 24}, {9, 14, 14, 14}};
+  const std::vector<Numbers> by_border{{15, 17, 17, 23}, {11, 14, 19, 26}, {9, 14, 19, 24},
+                                       {9, 14, 14, 14},  {18, 16, 21, 23}, {21, 19, 14, 16}};
   for (const Border border : all_borders) {
     const BoxFilterOptions options{.radius = {0, 2}, .border = border};
     const Numbers& expected = by_border[static_cast<int>(border)];
@@ -176,6 +179,55 @@ TEST_P(BoxFilter, RadiusPastTheImage) {
   }
 }
 
+TEST_P(BoxFilter, EvenWindowsReachFurtherBack) {
+  EXPECT_TRUE(holds(filtered({1, 4}, DType::int16, {0, 10, 30, 70}, {.size = {{1, 2}}}), {0, 5, 20, 50}));
+  for (const DType dtype : {DType::uint8, DType::int64, DType::float32}) {
+    for (const AxisPair size : {AxisPair{2}, {4, 1}, {3, 16}, {18, 40}})
+      check_each_border(random_array({37, 52}, dtype), {.size = size});
+    for (const Dims& shape : {Dims{1, 4}, Dims{2, 2}, Dims{4, 9, 2}}) {
+      for (const int64_t size : {4, 18, 20, 24, 32, 36, 1000})
+        check_each_border(random_array(shape, dtype), {.size = size});
+    }
+  }
+  check_each_border(random_array({3, 3100}, DType::float32), {.size = {{2, 600}}});
+  check_each_border(random_array({700, 8}, DType::uint8), {.size = {{460, 1}}});
+}
+
+TEST_P(BoxFilter, Stacks) {
+  constexpr ImageAxes last{-2, -1};
+  for (const DType dtype : {DType::uint8, DType::int64, DType::float32, DType::complex64}) {
+    for (const AxisPair size : {AxisPair{3}, {4, 7}, {20, 1}, {19, 70}})
+      check_each_border(random_array({5, 3, 19, 20}, dtype), {.size = size, .axes = last});
+  }
+  for (const Dims& shape : {Dims{70, 2, 4, 1}, Dims{9, 35, 12, 3}, Dims{3, 40, 301, 1}, Dims{40, 7, 7, 1},
+                            Dims{4, 50, 1, 1}, Dims{3, 6, 9, 11}}) {
+    for (const int64_t radius : {1, 2, 12}) {
+      for (const Border border : {Border::shrink, Border::mirror})
+        check(random_array(shape, DType::uint8), {.radius = radius, .border = border, .axes = {1, 2}},
+              Layout::row_major, Layout::row_major);
+    }
+  }
+  for (const int64_t size : {40, 5001})
+    check(random_array({3, 2, 5200}, DType::float32), {.size = {{1, size}}, .axes = last});
+  for (const int64_t size : {41, 2201})
+    check(random_array({3, 1200, 8}, DType::float32),
+          {.border = Border::wrap, .size = {{size, 1}}, .axes = last});
+}
+
+TEST_P(BoxFilter, AnyTwoAxes) {
+  const Array values = random_array({4, 6, 3, 9}, DType::int16);
+  for (int rows = 0; rows < 4; ++rows) {
+    for (int columns = -4; columns < 0; ++columns) {
+      if (rows == columns + 4) continue;
+      const Array mask = make_array({values.shape[rows], values.shape[columns + 4]}, DType::uint8,
+                                    [](int64_t i) { return i % 5; });
+      check(values, {.size = {{2, 5}}, .axes = {rows, columns}}, Layout::row_major, Layout::row_major);
+      check(values, {.radius = {2, 1}, .border = Border::wrap, .mask = mask, .axes = {rows, columns}});
+    }
+  }
+  for (const Layout layout : all_layouts) check(values, {.axes = {-2, -1}}, layout, layout);
+}
+
 TEST_P(BoxFilter, ResultTypes) {
   for (const int64_t radius : {2, 12}) {
     for (const DType from : {DType::uint8, DType::int64, DType::float32, DType::float64}) {
@@ -219,6 +271,11 @@ TEST_P(BoxFilter, WrongArguments) {
       rejects(ErrorKind::value, "at most 1073741824", {.radius = INT64_MAX, .border = Border::reflect}));
   EXPECT_TRUE(
       rejects(ErrorKind::value, "the mask is 4x3, but the image has 3x4", {.mask = a.swap_axes(0, 1)}));
+  EXPECT_TRUE(rejects(ErrorKind::value, "the size is 0", {.size = {{2, 0}}}));
+  EXPECT_TRUE(rejects(ErrorKind::value, "at most 2147483649", {.border = Border::wrap, .size = INT64_MAX}));
+  EXPECT_TRUE(rejects(ErrorKind::value, "not both", {.radius = 2, .size = 4}));
+  EXPECT_TRUE(rejects(ErrorKind::value, "two different ones", {.axes = {1, -1}}));
+  EXPECT_TRUE(rejects(ErrorKind::value, "axis 2 is out of", {.axes = {1, 2}}));
   EXPECT_TRUE(rejects(ErrorKind::type, "uint8 cannot hold", {.dtype = DType::uint8}));
   EXPECT_TRUE(rejects(ErrorKind::type, "both must be real", {.dtype = DType::complex64}));
   EXPECT_TRUE(fails(ErrorKind::value, "its shape is 1", [] { filtered({1}, DType::uint8, {1}); }));
@@ -226,6 +283,13 @@ TEST_P(BoxFilter, WrongArguments) {
 
 TEST_P(BoxFilterLarge, ManyBandsAndStrips) {
   for (const int64_t radius : {1, 7, 50}) check(random_array({1500, 1300}, DType::uint8), {.radius = radius});
+}
+
+TEST_P(BoxFilterLarge, MoreImagesThanOneLaunchTakes) {
+  const Array values = random_array({(1 << 20) + 3, 2, 64}, DType::uint8);
+  const Array smooth = box_filter(placed(values), {.radius = 2, .device = device(), .axes = {1, 2}});
+  const auto last = [](const View& stack) { return upright(stack.slice(0, stack.shape[0] - 6, 6), {1, 2}); };
+  EXPECT_TRUE(holds(last(smooth), reference_box_filter(last(values), {.radius = 2}).values));
 }
 
 TEST_P(BoxFilterLarge, OffsetsPast31Bits) {

@@ -9,25 +9,38 @@ const std::vector all_modes{PoolMode::max, PoolMode::min, PoolMode::mean, PoolMo
 class Pool : public OnEachTarget {
  protected:
   static void check(const View& values, AxisPair size, AxisPair stride, PoolMode mode,
-                    Layout layout = Layout::row_major) {
+                    Layout layout = Layout::row_major, ImageAxes axes = {}) {
     SCOPED_TRACE(
         describe(values.shape, values.dtype, layout) + ", size, stride and mode " +
         to_string(Dims{size.rows, size.columns, stride.rows, stride.columns, static_cast<int>(mode)}));
-    const Expected expected = reference_pool(values, size, stride, mode);
+    const Expected expected = reference_pool(upright(values, axes), size, stride, mode);
     const Placed input(values, layout, place());
-    PoolOptions options{.stride = stride, .mode = mode, .device = device()};
+    PoolOptions options{.stride = stride, .mode = mode, .device = device(), .axes = axes};
     const Array result = pool(input.view(), size, options);
     const Placed output(result.shape, result.dtype, layout == Layout::row_major ? Layout::odd_pitch : layout,
                         place());
     options.out = output.view();
     pool(input.view(), size, options);
-    EXPECT_TRUE(holds(output.view(), expected.values, expected.tolerances));
+    EXPECT_TRUE(holds(upright(output.view(), axes), expected.values, expected.tolerances));
     EXPECT_TRUE(holds(result, numbers_of(output.view())));
     EXPECT_TRUE(output.surroundings_are_intact());
   }
 };
 
 using PoolLarge = Pool;
+
+TEST_P(Pool, StacksAndOtherAxes) {
+  for (const PoolMode mode : all_modes) {
+    for (const DType dtype : {DType::uint8, DType::int64, DType::float32}) {
+      const Array stack = random_array({7, 3, 21, 22}, dtype);
+      for (const auto& [size, stride] : {std::pair{2, 2}, {3, 2}, {5, 1}, {19, 1}, {21, 21}})
+        check(stack, size, stride, mode, Layout::row_major, {-2, -1});
+      for (const ImageAxes axes : {ImageAxes{1, 2}, {0, 2}, {1, 3}, {3, 2}, {2, 0}, {0, 1}})
+        check(stack, {3, 2}, {1, 2}, mode, Layout::row_major, axes);
+    }
+    check(random_array({3, 4, 900}, DType::float32), {2, 40}, {1, 3}, mode, Layout::pitched, {1, 2});
+  }
+}
 
 TEST_P(Pool, KnownAnswersAndTypes) {
   const Array values =

@@ -6,17 +6,18 @@ namespace {
 
 class SummedArea : public OnEachTarget {
  protected:
-  static void check(const View& values, Layout from = Layout::row_major, Layout to = Layout::shifted) {
+  static void check(const View& values, Layout from = Layout::row_major, Layout to = Layout::shifted,
+                    ImageAxes axes = {}) {
     SCOPED_TRACE(describe(values.shape, values.dtype, from));
     Dims shape = values.shape;
-    ++shape[0];
-    ++shape[1];
-    const Expected expected = reference_summed_area(values);
+    ++shape[axes.rows];
+    ++shape[axes.columns];
+    const Expected expected = reference_summed_area(upright(values, axes));
     const Placed input(values, from, place());
     const Placed output(
         shape, is_integer(values.dtype) ? DType::int64 : promote(values.dtype, DType::float64), to, place());
-    summed_area(input.view(), {.out = output.view(), .device = device()});
-    EXPECT_TRUE(holds(output.view(), expected.values, expected.tolerances));
+    summed_area(input.view(), {.out = output.view(), .device = device(), .axes = axes});
+    EXPECT_TRUE(holds(upright(output.view(), axes), expected.values, expected.tolerances));
     EXPECT_TRUE(output.surroundings_are_intact());
   }
 
@@ -28,6 +29,27 @@ class SummedArea : public OnEachTarget {
 
 using SummedAreaLarge = SummedArea;
 using RectangleSums = SummedArea;
+
+TEST_P(SummedArea, StacksAndOtherAxes) {
+  for (const DType dtype : {DType::uint8, DType::int64, DType::float32, DType::complex128}) {
+    for (const Dims& shape : {Dims{9, 1, 1, 1}, Dims{6, 19, 32, 1}, Dims{5, 9, 128, 1}, Dims{5, 7, 37, 3},
+                              Dims{3, 70, 480, 1}, Dims{2, 70, 90, 3}, Dims{3, 4, 5, 40}})
+      check(random_array(shape, dtype), Layout::row_major, Layout::shifted, {1, 2});
+    for (const ImageAxes axes : {ImageAxes{0, 2}, {1, 3}, {3, 2}, {2, 0}, {0, 1}})
+      check(random_array({3, 4, 5, 6}, dtype), Layout::pitched, Layout::row_major, axes);
+  }
+}
+
+TEST_P(RectangleSums, OfAStack) {
+  const Array stack = placed({2, 2, 3}, DType::uint8, {1, 2, 3, 4, 5, 6, 10, 20, 30, 40, 50, 60});
+  const Array table = summed_area(stack, {.device = device(), .axes = {1, 2}});
+  const Array rectangles = placed({3, 4}, DType::int32, {0, 0, 1, 2, 0, 1, 2, 2, 0, 0, 0, 0});
+  const Array sums = rectangle_sums(table, rectangles, {.device = device(), .axes = {1, 2}});
+  EXPECT_EQ(sums.shape, (Dims{2, 3}));
+  EXPECT_TRUE(holds(sums, {3, 7, 0, 30, 70, 0}));
+  EXPECT_TRUE(
+      holds(rectangle_sums(table, rectangles, {.device = device(), .axes = {2, 1}}), {5, 9, 0, 50, 90, 0}));
+}
 
 TEST_P(SummedArea, KnownAnswer) {
   const Numbers expected{0, 0, 0, 0, 0, 1, 3, 6, 0, 5, 12, 21};

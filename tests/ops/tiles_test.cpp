@@ -156,7 +156,8 @@ TEST_F(GpuTiles, BoxFilters) {
   for (const Dims& shape : {Dims{120, 130}, Dims{3, 5000}, Dims{70, 60, 3}}) {
     const Array image = random_array(shape, DType::int16);
     const Array mask = whole_numbers({shape[0], shape[1]}, DType::uint8);
-    for (const Border border : {Border::shrink, Border::reflect, Border::nearest, Border::constant}) {
+    for (const Border border :
+         {Border::shrink, Border::reflect, Border::nearest, Border::constant, Border::mirror, Border::wrap}) {
       for (const AxisPair radius : {AxisPair{1}, AxisPair{11, 4}, AxisPair{0, 9}}) {
         BoxFilterOptions options{.radius = radius, .border = border};
         if (radius.columns == 4) options.mask = mask;
@@ -187,6 +188,27 @@ TEST_F(GpuTiles, PoolsAndTables) {
           return Results{summed_area(source->view(), {.device = device})};
         }));
       }
+    }
+  }
+}
+
+TEST_F(GpuTiles, StacksOfImages) {
+  for (const Dims& shape : {Dims{30, 4, 14, 15}, Dims{2, 2, 110, 120}}) {
+    const Array stack = random_array(shape, DType::int16);
+    for (const ImageAxes axes : {ImageAxes{2, 3}, {3, 2}, {1, 3}}) {
+      SCOPED_TRACE(to_string(shape) + ", axes " + to_string(Dims{axes.rows, axes.columns}));
+      for (const Border border : {Border::shrink, Border::mirror, Border::wrap}) {
+        EXPECT_TRUE(agrees_in_tiles(48 * kib, [&](Device device) {
+          return Results{
+              box_filter(stack, {.border = border, .device = device, .size = {{2, 6}}, .axes = axes})};
+        }));
+      }
+      EXPECT_TRUE(agrees_in_tiles(32 * kib, [&](Device device) {
+        return Results{pool(stack, {2, 3}, {.stride = {{1, 2}}, .device = device, .axes = axes})};
+      }));
+      EXPECT_TRUE(agrees_in_tiles(96 * kib, [&](Device device) {
+        return Results{summed_area(stack, {.device = device, .axes = axes})};
+      }));
     }
   }
 }

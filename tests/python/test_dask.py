@@ -163,7 +163,7 @@ def test_an_accurate_product_adds_no_rounded_parts(blocks):
     blocks.compare(rowcol.matmul, a, ones, accuracy="high", chunks=2)
 
 
-@pytest.mark.parametrize("border", ["shrink", "reflect", "nearest", "constant"])
+@pytest.mark.parametrize("border", ["shrink", "reflect", "nearest", "constant", "mirror", "wrap"])
 def test_box_filter(blocks, border):
     image, mask = blocks.values((17, 13, 2), "uint8"), blocks.random.random((17, 13)) < 0.8
     floats = blocks.values((17, 13), "float64")
@@ -180,6 +180,16 @@ def test_pool(blocks, mode):
     for size, stride in [(2, None), (3, 1), ((2, 5), (5, 3)), (13, 2), (1, 10**12)]:
         blocks.compare(rowcol.pool, image, size, stride=stride, mode=mode)
     blocks.compare(rowcol.pool, image[..., 0], 7, stride=2, mode=mode, chunks=3)
+
+
+@pytest.mark.parametrize("axes", [(-2, -1), (3, 1), (0, 1)])
+def test_windows_along_any_axes(blocks, axes):
+    stack = blocks.values((5, 9, 7, 8), "int16")
+    mask = blocks.random.random([stack.shape[axis] for axis in axes]) < 0.8
+    for border in ("shrink", "mirror", "wrap"):
+        blocks.compare(rowcol.box_filter, stack, size=(2, 6), axes=axes, border=border, mask=mask)
+    blocks.compare(rowcol.pool, stack, (2, 3), stride=(1, 2), axes=axes)
+    blocks.compare(rowcol.summed_area, stack, axes=axes)
 
 
 def test_summed_area(blocks):

@@ -139,3 +139,14 @@ def test_an_enmap_tile_gives_the_same_abundances_by_each_route(command, data, gd
         assert rowcol.open_scene("call.tif").geotransform == rowcol.open_scene("command.tif").geotransform
         for same in (result, "call.tif"):
             assert_allclose(rowcol.unmix(same, "b.csv"), rowcol.unmix("command.tif", "b.csv"), atol=1e-6)
+
+
+def test_a_scene_takes_sizes_and_borders_but_no_other_axes(command):
+    scene = rowcol.open_scene("scene.hdr")
+    smooth = rowcol.box_filter(scene, size=2, border="wrap", axes=(-3, -2))
+    assert_array_equal(smooth.cube, rowcol.box_filter(CUBE, size=2, border="wrap"))
+    for call in (rowcol.box_filter, rowcol.pool):
+        with pytest.raises(ValueError, match=r"the axes of a Scene are \(0, 1\)"):
+            call(scene, 1, axes=(-2, -1))
+    assert "since the axes are not 0,1" in command("pool scene.hdr --size 2 --axes 1,2 -o a.hdr").stderr
+    assert rowcol.open_scene("a.hdr").wavelengths is None

@@ -40,7 +40,7 @@ def types(command):
             yield from re.findall(r"ROWCOL_API ([^;#]*\));", text)
             yield from re.findall(r"\btypedef (?!struct \w+ \{)[^;]*", text)
             for name, body in re.findall(r"#define (\w+_INIT) \{ (.*?) \}", text):
-                for position, item in enumerate(body.split(", ")):
+                for position, item in enumerate(body.removesuffix(",").split(", ")):
                     yield f"define {name} {position}: {item}"
 
 

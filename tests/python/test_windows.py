@@ -12,7 +12,7 @@ from kinds import need, need_gpu
 from numpy.lib.stride_tricks import sliding_window_view
 from strided_arrays import TYPES, draw_array
 
-BORDERS = ["shrink", "reflect", "nearest", "constant"]
+BORDERS = ["shrink", "reflect", "nearest", "constant", "mirror", "wrap"]
 SIDES = st.integers(1, 6) | st.sampled_from([16, 37, 70])
 SHAPES = st.tuples(SIDES, SIDES) | st.tuples(SIDES, SIDES, st.integers(1, 4))
 RADII = st.integers(0, 3) | st.sampled_from([8, 9, 40])
@@ -81,6 +81,56 @@ def test_summed_area_and_its_rectangles(kind, drawn, shape):
     np.testing.assert_array_equal(kind.read(sums), expected)
 
 
+@given(
+    st.data(), st.lists(st.integers(1, 5) | st.just(21), min_size=2, max_size=4), st.sampled_from(BORDERS[1:])
+)
+def test_any_axes_and_sizes(kind, drawn, shape, border):
+    a, twin = draw_array(drawn.draw, kind, tuple(shape), TYPES[1:-2])
+    axes = tuple(drawn.draw(st.permutations(range(len(shape))))[:2])
+    given_axes = axes[0] - len(shape), axes[1]
+    size = drawn.draw(st.tuples(*[st.integers(1, 6) | st.sampled_from([18, 44])] * 2))
+    sizes = [dict(zip(axes, size, strict=True)).get(axis, 1) for axis in range(len(shape))]
+    smooth = rowcol.box_filter(a, size=size, axes=given_axes, border=border, device=kind.device)
+    assert_are_means(
+        kind.read(smooth), need("scipy.ndimage").uniform_filter(widened(twin), sizes, mode=border), twin.dtype
+    )
+
+    size = [min(length, shape[axis]) for length, axis in zip(size, axes, strict=True)]
+    largest = rowcol.pool(a, size, stride=1, axes=given_axes, device=kind.device)
+    np.testing.assert_array_equal(
+        kind.read(largest), sliding_window_view(twin, size, axes).max((-2, -1)), strict=True
+    )
+
+    table = rowcol.summed_area(a, axes=given_axes, device=kind.device)
+    sums = rowcol.rectangle_sums(table, kind.make([[0, 0, *size]]), axes=given_axes, device=kind.device)
+    expected = np.moveaxis(widened(twin), axes, (0, 1))[: size[0], : size[1]].sum((0, 1))
+    np.testing.assert_array_equal(kind.read(sums), np.expand_dims(expected, max(axes) - 1))
+
+
+@pytest.mark.parametrize("place", ["cpu", "cuda"])
+@pytest.mark.parametrize("layout", ["contiguous_format", "channels_last"])
+def test_pytorchs_layout(place, layout):
+    torch = need("torch", gpu=place == "cuda")
+    functional = torch.nn.functional
+    a = torch.randn(5, 6, 28, 30, device=place).to(memory_format=getattr(torch, layout))
+    a[1, 2, 3, 4] = torch.nan
+    for found, expected in [
+        (rowcol.pool(a, 3, stride=2, axes=(-2, -1)), functional.max_pool2d(a, 3, 2)),
+        (rowcol.pool(a, (2, 5), mode="mean", axes=(2, 3)), functional.avg_pool2d(a, (2, 5))),
+        (rowcol.box_filter(a, 2, axes=(-2, -1)), functional.avg_pool2d(a, 5, 1, 2, count_include_pad=False)),
+        (
+            rowcol.box_filter(a, size=4, axes=(-2, -1)),
+            functional.avg_pool2d(a, 4, 1, 2, count_include_pad=False)[..., :-1, :-1],
+        ),
+        (
+            rowcol.box_filter(a, border="wrap", axes=(-2, -1)),
+            functional.avg_pool2d(functional.pad(a, [1] * 4, "circular"), 3, 1),
+        ),
+        (rowcol.summed_area(a, axes=(-2, -1))[..., 1:, 1:], a.double().cumsum(2).cumsum(3)),
+    ]:
+        torch.testing.assert_close(found, expected, equal_nan=True)
+
+
 def test_mask_rounding_dtype_and_out(kind):
     a, mask = kind.make(np.uint8([[1, 2, 90, 4]])), kind.make([[True, True, False, True]])
     smooth = rowcol.box_filter(a, rounding="nearest", mask=mask, device=kind.device)
@@ -99,7 +149,13 @@ def test_mask_rounding_dtype_and_out(kind):
         (lambda a: rowcol.box_filter(a, (1, 2, 3)), TypeError, "radius must be one integer or two"),
         (lambda a: rowcol.box_filter(a, "12"), TypeError, "radius must be one integer or two"),
         (lambda a: rowcol.box_filter(a, 1 << 70), ValueError, "the radius is out of range"),
-        (lambda a: rowcol.box_filter(a, border="wrap"), ValueError, "unknown border"),
+        (lambda a: rowcol.box_filter(a, border="tile"), ValueError, "unknown border"),
+        (lambda a: rowcol.box_filter(a, 2, size=4), ValueError, "the radius or the size, not both"),
+        (lambda a: rowcol.box_filter(a, size=0), ValueError, "the size is 0"),
+        (lambda a: rowcol.box_filter(a, axes=1), TypeError, "box_filter: axes must be two integers"),
+        (lambda a: rowcol.box_filter(a, axes=(0, 1.0)), TypeError, "axes must be two integers"),
+        (lambda a: rowcol.pool(a, 1, axes=(0, -2)), ValueError, "two different ones"),
+        (lambda a: rowcol.summed_area(a, axes=(1, 2)), ValueError, "axis 2 is out of"),
         (lambda a: rowcol.box_filter(a, dtype="float16"), TypeError, "box_filter: .*float16"),
         (lambda a: rowcol.box_filter(a, dtype="real"), TypeError, "box_filter: .*real"),
         (lambda a: rowcol.box_filter(a, mask=[True]), ValueError, "the mask is 1, but the image has 2x3"),
@@ -110,7 +166,7 @@ def test_mask_rounding_dtype_and_out(kind):
         (lambda a: rowcol.pool(a, None), TypeError, "pool: size must be"),
         (lambda a: rowcol.pool(a, 3), ValueError, "a window of 3x3 does not fit"),
         (lambda a: rowcol.pool(a, 1, stride=0), ValueError, "the stride is 0x0"),
-        (lambda a: rowcol.summed_area(a[0]), ValueError, "summed_area: the image must be rows x columns"),
+        (lambda a: rowcol.summed_area(a[0]), ValueError, "summed_area: the image must have rows and columns"),
         (lambda a: rowcol.rectangle_sums(a, [0, 0, 1, 3]), ValueError, "rectangle 0 is"),
     ],
 )
@@ -143,6 +199,14 @@ def test_sample_images(data, device, folder):
         np.testing.assert_array_equal(rowcol.pool(image, 5, stride=1, device=device), largest, strict=True)
 
 
+def test_the_command_takes_a_stack_of_pages(command):
+    need_format("stack.tif")
+    stack = np.arange(72, dtype="uint8").reshape(3, 4, 6)
+    need("tifffile").imwrite("stack.tif", stack, photometric="minisblack")
+    command("pool stack.tif --pages all --size 2 --axes -2,-1 -o small.npy")
+    np.testing.assert_array_equal(np.load("small.npy"), stack[:, 1::2, 1::2])
+
+
 def test_the_command_smooths_a_photograph(command, data, device):
     need_format("smooth.png")
     photo = data / "images/camera.png"
@@ -162,6 +226,10 @@ def test_the_command_smooths_a_photograph(command, data, device):
         ("box-filter a.pgm --mask mask.csv --to float32", "2.5,2,4.5\n2.5,5,4.5\n"),
         ("box-filter a.pgm --mask mask.raw --shape 2x3 --dtype uint8", "2,2,4\n2,5,4\n"),
         ("pool a.pgm --size 1x2 --mode mean --to uint8 --rounding nearest", "2\n5\n"),
+        ("box-filter a.pgm --size 1x2 --border wrap --to float32", "2,1.5,2.5\n5,4.5,5.5\n"),
+        ("box-filter a.pgm --radius 1x0 --axes 1,0 --border mirror", "1,2,2\n4,5,5\n"),
+        ("pool a.pgm --size 3x1 --axes -1,-2", "3\n6\n"),
+        ("rectangle-sums table.npy corner.csv --axes=-1,0", "3\n"),
         ("pool a.pgm --size 2", "5\n"),
         ("pool a.pgm --size 1x2 --stride 1 --mode mean", "1.5,2.5\n4.5,5.5\n"),
         ("summed-area a.pgm --json", "[[0, 0, 0, 0], [0, 1, 3, 6], [0, 5, 12, 21]]\n"),
@@ -173,6 +241,7 @@ def test_commands(command, line, expected):
     Path("mask.csv").write_text("1,0,1\n1,0,1\n")
     Path("mask.raw").write_bytes(bytes([1, 0, 1, 1, 0, 1]))
     Path("rectangles.csv").write_text("0,0,2,3\n1,1,2,3\n")
+    Path("corner.csv").write_text("0,0,2,1\n")
     command("summed-area a.pgm -o table.npy")
     done = command(line)
     assert (done.stdout, done.stderr) == (expected, "")

@@ -1,6 +1,7 @@
 #include "support/window_reference.hpp"
 
 #include <array>
+#include <numeric>
 
 #include "support/reference.hpp"
 
@@ -39,7 +40,8 @@ struct Grid {
 };
 
 Grid grid_of(const View& a) {
-  Grid grid{{a.shape[0], a.shape[1], a.rank() == 3 ? a.shape[2] : 1}};
+  Grid grid{{a.shape[0], a.shape[1],
+             std::accumulate(a.shape.begin() + 2, a.shape.end(), int64_t{1}, std::multiplies())}};
   const Numbers numbers = numbers_of(a);
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const long double real = numbers[i].real();
@@ -62,15 +64,22 @@ struct Slide {
   int64_t cells_in_padding = 1;
 };
 
+int64_t source_of(int64_t position, int64_t length, Border border) {
+  const auto modulo = [&](int64_t period) { return (position % period + period) % period; };
+  if (border == Border::wrap) return modulo(length);
+  if (border == Border::reflect) return std::min(modulo(2 * length), 2 * length - 1 - modulo(2 * length));
+  if (border == Border::mirror && length > 1)
+    return length - 1 - std::abs(length - 1 - modulo(2 * length - 2));
+  return std::clamp<int64_t>(position, 0, length - 1);
+}
+
 /// The line through `index`, with what the border puts around it, from the first window to the last.
 std::vector<Tally> padded_line(Grid& from, std::array<int64_t, 3> index, int axis, const Slide& window) {
   const int64_t length = from.shape[axis];
   std::vector<Tally> line((window.outputs - 1) * window.stride + window.size);
   for (int64_t position = -window.before; Tally & tally : line) {
-    const int64_t folded = (position % (2 * length) + 2 * length) % (2 * length);
-    index[axis] = window.border == Border::reflect ? std::min(folded, 2 * length - 1 - folded)
-                                                   : std::clamp<int64_t>(position, 0, length - 1);
-    if (index[axis] == position || window.border == Border::reflect || window.border == Border::nearest) {
+    index[axis] = source_of(position, length, window.border);
+    if (index[axis] == position || (window.border != Border::shrink && window.border != Border::constant)) {
       tally = from.at(index);
     } else if (window.border == Border::constant) {
       tally.cells = window.cells_in_padding;
@@ -117,6 +126,19 @@ void add_mean(Expected& expected, const Tally& tally, DType input, DType output,
 
 }  // namespace
 
+View upright(const View& view, ImageAxes axes) {
+  std::vector order{(axes.rows + view.rank()) % view.rank(), (axes.columns + view.rank()) % view.rank()};
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    if (axis != order[0] && axis != order[1]) order.push_back(axis);
+  }
+  View result = view;
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    result.shape[axis] = view.shape[order[axis]];
+    result.strides[axis] = view.strides[order[axis]];
+  }
+  return result;
+}
+
 Expected reference_box_filter(const View& a, const BoxFilterOptions& options) {
   const Grid image = grid_of(a);
   const Numbers mask = options.mask ? numbers_of(*options.mask) : Numbers(a.shape[0] * a.shape[1], 1);
@@ -125,16 +147,17 @@ Expected reference_box_filter(const View& a, const BoxFilterOptions& options) {
   for (std::size_t i = 0; i < grid.tallies.size(); ++i) {
     if (is_hole(i)) grid.tallies[i] = {};
   }
-  const auto [down, across] = options.radius;
-  grid = slide(grid, 0, {a.shape[0], 2 * down + 1, 1, down, options.border});
-  grid = slide(grid, 1, {a.shape[1], 2 * across + 1, 1, across, options.border, 2 * down + 1});
+  const auto [down, across] =
+      options.size.value_or(AxisPair{2 * options.radius.rows + 1, 2 * options.radius.columns + 1});
+  grid = slide(grid, 0, {a.shape[0], down, 1, down / 2, options.border});
+  grid = slide(grid, 1, {a.shape[1], across, 1, across / 2, options.border, down});
 
   const DType dtype = options.dtype.value_or(a.dtype);
   Expected expected;
   for (std::size_t i = 0; i < grid.tallies.size(); ++i) {
     const Tally& tally = is_hole(i) ? image.tallies[i] : grid.tallies[i];
     if (!is_integer(dtype)) {
-      add_mean(expected, tally, a.dtype, dtype, 2 * (down + across));
+      add_mean(expected, tally, a.dtype, dtype, down + across - 2);
       continue;
     }
     const __int128_t twice_remainder = 2 * (tally.exact % tally.cells);

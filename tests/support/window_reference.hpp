@@ -11,6 +11,9 @@ struct Expected {
   std::vector<long double> tolerances;  ///< Relative to each result's own window; none for exact results.
 };
 
+/// The view with the image's axes first, as the references take it. They count all others as channels.
+View upright(const View& view, ImageAxes axes);
+
 /// The options' mask must be in host memory.
 Expected reference_box_filter(const View& a, const BoxFilterOptions& options);
 Expected reference_pool(const View& a, AxisPair size, AxisPair stride, PoolMode mode);

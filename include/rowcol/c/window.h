@@ -1,4 +1,5 @@
-/* Summed-area tables, smoothing and pooling. A radius, size or stride is {rows, columns}. */
+/* Summed-area tables, smoothing and pooling. A radius, size or stride is {rows, columns}. Negative
+ * axes count from the back, so {-2, -1} suits a stack of images. */
 #ifndef ROWCOL_C_WINDOW_H
 #define ROWCOL_C_WINDOW_H
 
@@ -14,9 +15,10 @@ typedef struct rowcol_summed_area_options {
   const char* device;
   void* stream;
   const rowcol_allocator* allocator;
+  int axes[2]; /* Of the rows and the columns. {0, 0} stands for {0, 1}. */
 } rowcol_summed_area_options;
 #define ROWCOL_SUMMED_AREA_OPTIONS_INIT \
-  { sizeof(rowcol_summed_area_options), NULL, NULL, NULL, NULL }
+  { sizeof(rowcol_summed_area_options), NULL, NULL, NULL, NULL, {0, 1}, }
 
 /* Computes the summed-area table (integral image). */
 ROWCOL_API rowcol_status rowcol_summed_area(const rowcol_array* a, const rowcol_summed_area_options* options,
@@ -29,9 +31,10 @@ typedef struct rowcol_rectangle_sums_options {
   const char* device;
   void* stream;
   const rowcol_allocator* allocator;
+  int axes[2]; /* Of the rows and the columns. {0, 0} stands for {0, 1}. */
 } rowcol_rectangle_sums_options;
 #define ROWCOL_RECTANGLE_SUMS_OPTIONS_INIT \
-  { sizeof(rowcol_rectangle_sums_options), 1, NULL, NULL, NULL, NULL }
+  { sizeof(rowcol_rectangle_sums_options), 1, NULL, NULL, NULL, NULL, {0, 1}, }
 
 /* Looks up the sums of rectangles of an image in its summed-area table. */
 ROWCOL_API rowcol_status rowcol_rectangle_sums(const rowcol_array* table, const rowcol_array* rectangles,
@@ -42,7 +45,9 @@ enum {
   ROWCOL_BORDER_SHRINK = 0,
   ROWCOL_BORDER_REFLECT = 1,
   ROWCOL_BORDER_NEAREST = 2,
-  ROWCOL_BORDER_CONSTANT = 3
+  ROWCOL_BORDER_CONSTANT = 3,
+  ROWCOL_BORDER_MIRROR = 4,
+  ROWCOL_BORDER_WRAP = 5
 };
 enum { ROWCOL_ROUNDING_TRUNCATE = 0, ROWCOL_ROUNDING_NEAREST = 1 };
 
@@ -57,11 +62,13 @@ typedef struct rowcol_box_filter_options {
   const char* device;
   void* stream;
   const rowcol_allocator* allocator;
+  int64_t size[2]; /* In place of the radius, and possibly even; or {0, 0}. */
+  int axes[2];     /* Of the rows and the columns. {0, 0} stands for {0, 1}. */
 } rowcol_box_filter_options;
 #define ROWCOL_BOX_FILTER_OPTIONS_INIT                                                               \
   {                                                                                                  \
     sizeof(rowcol_box_filter_options), {1, 1}, ROWCOL_BORDER_SHRINK, ROWCOL_ROUNDING_TRUNCATE, NULL, \
-        ROWCOL_DEFAULT_DTYPE, NULL, NULL, NULL, NULL                                                 \
+        ROWCOL_DEFAULT_DTYPE, NULL, NULL, NULL, NULL, {0, 0}, {0, 1},                                \
   }
 
 /* Replaces each pixel by the mean of the window around it. */
@@ -80,11 +87,12 @@ typedef struct rowcol_pool_options {
   const char* device;
   void* stream;
   const rowcol_allocator* allocator;
+  int axes[2]; /* Of the rows and the columns. {0, 0} stands for {0, 1}. */
 } rowcol_pool_options;
 #define ROWCOL_POOL_OPTIONS_INIT                                                                          \
   {                                                                                                       \
     sizeof(rowcol_pool_options), {0, 0}, ROWCOL_POOL_MAX, ROWCOL_DEFAULT_DTYPE, ROWCOL_ROUNDING_TRUNCATE, \
-        NULL, NULL, NULL, NULL                                                                            \
+        NULL, NULL, NULL, NULL, {0, 1},                                                                   \
   }
 
 /* Reduces each window of `size_rows` by `size_columns` pixels to one value. */

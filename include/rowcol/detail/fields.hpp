@@ -80,6 +80,8 @@ inline constexpr auto alpha_field =
 inline constexpr auto beta_field = ROWCOL_FIELD(beta, "X", "Scales what the output file holds (default: 0)");
 inline constexpr auto rounding_field =
     ROWCOL_FIELD(rounding, "NAME", "For integer means: truncate (the default) or nearest");
+inline constexpr auto image_axes_field =
+    ROWCOL_FIELD(axes, "R,C", "The axes of the rows and the columns; -2,-1 for a stack (default: 0,1)");
 inline constexpr Flag op_flag{"OP", "none, transpose or adjoint"};
 inline constexpr auto check_field =
     ROWCOL_FIELD(check, "", "Give NaN for a matrix that fails, and no error", "no-check");
@@ -125,14 +127,20 @@ template <>
 inline constexpr std::tuple fields<SpmvOptions>{alpha_field, beta_field, ROWCOL_FIELD(op, op_flag)};
 
 template <>
-inline constexpr std::tuple fields<RectangleSumsOptions>{ROWCOL_FIELD(check)};
+inline constexpr std::tuple fields<SummedAreaOptions>{image_axes_field};
+template <>
+inline constexpr std::tuple fields<RectangleSumsOptions>{ROWCOL_FIELD(check), image_axes_field};
 
 template <>
 inline constexpr std::tuple fields<BoxFilterOptions>{
     ROWCOL_FIELD(radius, "N|RxC", "Pixels to each side (default: 1)"),
-    ROWCOL_FIELD(border, "NAME", "shrink (the default), reflect, nearest or constant"), rounding_field,
+    ROWCOL_FIELD(border, "NAME", "shrink (the default), reflect, nearest, constant, mirror or wrap"),
+    rounding_field,
     ROWCOL_FIELD(mask, "FILE", "Pixels that are zero in it join no mean and keep their value"),
-    ROWCOL_FIELD(dtype, "TYPE", "The result's element type (default: the image's)", "to")};
+    ROWCOL_FIELD(dtype, "TYPE", "The result's element type (default: the image's)", "to"),
+    ROWCOL_FIELD(size, .value = "N|RxC", .help = "The window's size, in place of --radius; may be even",
+                 .lowest = 1),
+    image_axes_field};
 
 template <>
 inline constexpr std::tuple fields<PoolOptions>{
@@ -140,7 +148,7 @@ inline constexpr std::tuple fields<PoolOptions>{
                  .lowest = 1),
     ROWCOL_FIELD(mode, "NAME", "max (the default), min, mean or sum"),
     ROWCOL_FIELD(dtype, "TYPE", "The element type of means (default: float64 for integers)", "to"),
-    rounding_field};
+    rounding_field, image_axes_field};
 
 template <>
 inline constexpr std::tuple fields<SolveOptions>{

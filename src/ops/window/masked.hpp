@@ -11,7 +11,8 @@ struct MarkHoles {
   Image mask;
   Image holes;
 
-  ROWCOL_HOST_DEVICE void operator()(int64_t row, int64_t column, int64_t /*channel*/) const {
+  ROWCOL_HOST_DEVICE void operator()(int64_t /*image*/, int64_t row, int64_t column,
+                                     int64_t /*channel*/) const {
     visit_real(mask, [&]<class T>(Tag<T>) {
       holes.cell<uint8_t>(row, column, 0) = mask.cell<T>(row, column, 0) == 0;
     });
@@ -24,10 +25,11 @@ struct BlankHoles {
   Image holes;
   Image target;
 
-  ROWCOL_HOST_DEVICE void operator()(int64_t row, int64_t column, int64_t channel) const {
+  ROWCOL_HOST_DEVICE void operator()(int64_t image, int64_t row, int64_t column, int64_t channel) const {
     const bool is_hole = holes.cell<uint8_t>(row, column, 0) != 0;
     visit_real(source, [&]<class T>(Tag<T>) {
-      target.cell<T>(row, column, channel) = is_hole ? T{0} : source.cell<T>(row, column, channel);
+      target.from(image).cell<T>(row, column, channel) =
+          is_hole ? T{0} : source.from(image).cell<T>(row, column, channel);
     });
   }
 };
@@ -38,12 +40,13 @@ struct RestoreHoles {
   Image holes;
   Image target;
 
-  ROWCOL_HOST_DEVICE void operator()(int64_t row, int64_t column, int64_t channel) const {
+  ROWCOL_HOST_DEVICE void operator()(int64_t image, int64_t row, int64_t column, int64_t channel) const {
     if (holes.cell<uint8_t>(row, column, 0) == 0) return;
     visit_real(source, [&]<class From>(Tag<From>) {
       visit_real(target, [&]<class To>(Tag<To>) {
         // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here.
-        target.cell<To>(row, column, channel) = static_cast<To>(source.cell<From>(row, column, channel));
+        target.from(image).cell<To>(row, column, channel) =
+            static_cast<To>(source.from(image).cell<From>(row, column, channel));
       });
     });
   }

@@ -18,7 +18,7 @@ struct Stretch {
 };
 
 ROWCOL_HOST_DEVICE bool repeats_cells(Border border) {
-  return border == Border::reflect || border == Border::nearest;
+  return border != Border::shrink && border != Border::constant;
 }
 
 /// Output i combines `size` positions from `i * stride - before` on.
@@ -33,20 +33,29 @@ struct AxisWindow {
 
   bool is_identity() const { return size == 1 && stride == 1 && outputs == length && surplus_copies == 0; }
   /// With those that the surplus stands for.
-  int64_t cells() const { return size + 2 * surplus_copies * (border == Border::reflect ? length : 1); }
+  int64_t cells() const { return size + 2 * surplus_copies * end_cells(); }
+  /// The cells at each end of a line of which the border is made: as often the first so many as the last.
+  int64_t end_cells() const {
+    return border == Border::nearest ? 1 : border == Border::mirror ? length - 1 : length;
+  }
+  /// The positions after which a border that is not "nearest" repeats itself.
+  ROWCOL_HOST_DEVICE int64_t period() const {
+    return border == Border::wrap ? length : 2 * (border == Border::mirror ? length - 1 : length);
+  }
   /// The windows from the first to the last, with those that the stride skips.
   ROWCOL_HOST_DEVICE int64_t starts() const { return (outputs - 1) * stride + 1; }
 
   ROWCOL_HOST_DEVICE Stretch stretch_at(int64_t position) const {
     if (position >= 0 && position < length) return {position, 1, length - position};
-    if (border == Border::reflect) {
+    if (repeats_cells(border) && border != Border::nearest) {
+      const int64_t cycle = period();
       // Radii are folded, so positions lie within a few lengths of the image.
       ROWCOL_KEEP_LOOP
-      while (position < 0) position += 2 * length;
+      while (position < 0) position += cycle;
       ROWCOL_KEEP_LOOP
-      while (position >= 2 * length) position -= 2 * length;
+      while (position >= cycle) position -= cycle;
       if (position < length) return {position, 1, length - position};
-      return {2 * length - 1 - position, -1, 2 * length - position};
+      return {cycle - position - (border == Border::reflect ? 1 : 0), -1, cycle - position};
     }
     const int64_t edge = position < 0 ? 0 : length - 1;
     return {border == Border::nearest ? edge : -1, 0,
@@ -57,12 +66,13 @@ struct AxisWindow {
 /// One axis's factor of the divisor: `cells`, less those past either end where the window shrinks.
 struct AxisCount {
   int64_t cells = 1;
-  int64_t shrinking_radius = 0;
+  int64_t shrinking_radius = 0;  ///< The cells before the centre. An even window has one fewer after it.
   int64_t length = 0;
 
   ROWCOL_HOST_DEVICE int64_t at(int64_t index) const {
     if (shrinking_radius == 0) return cells;
-    return min(index + shrinking_radius, length - 1) - max<int64_t>(index - shrinking_radius, 0) + 1;
+    return min(index + (cells - 1 - shrinking_radius), length - 1) -
+           max<int64_t>(index - shrinking_radius, 0) + 1;
   }
 };
 
@@ -78,7 +88,7 @@ struct Surplus {
 struct Finish {
   AxisCount down;
   AxisCount across;
-  const int64_t* holes = nullptr;  ///< For each output pixel, the masked cells of its window.
+  const int64_t* holes = nullptr;  ///< For each pixel of an image, the masked cells of its window.
   Rounding rounding = Rounding::truncate;
   Surplus surplus;
 };

@@ -64,17 +64,18 @@ const char* try_whole(const Context& context, const Pass& pass, bool has_one_axi
   return "strips";
 }
 
-/// For "reflect" each line's total, and for "nearest" its two ends.
+/// The totals of each line's first `end_cells` and of its last, or just one if they are the same.
 Surplus measure_surplus(Context& context, const Pass& pass) {
   const bool is_vertical = pass.down.surplus_copies > 0;
   const AxisWindow& axis = is_vertical ? pass.down : pass.across;
   Pass ends{pass.combine, pass.source, {}, {pass.source.rows}, {pass.source.columns}};
-  (is_vertical ? ends.down : ends.across) =
-      axis.border == Border::reflect
-          ? AxisWindow{.length = axis.length, .outputs = 1, .size = axis.length, .stride = axis.length}
-          : AxisWindow{.length = axis.length, .outputs = 2, .stride = axis.length - 1};
+  const int64_t rest = axis.length - axis.end_cells();
+  (is_vertical ? ends.down : ends.across) = {.length = axis.length,
+                                             .outputs = rest == 0 ? 1 : 2,
+                                             .size = axis.end_cells(),
+                                             .stride = rest == 0 ? axis.length : rest};
   ends.target = temporary_image(context, ends.down.outputs, ends.across.outputs, pass.source.channels,
-                                value_dtype(pass));
+                                value_dtype(pass), pass.source.images);
   run_pass(context, ends);
   return {ends.target, axis.surplus_copies, is_vertical};
 }
@@ -95,14 +96,7 @@ Pass as_row(Pass pass) {
   return pass;
 }
 
-}  // namespace
-
-Combine sum_for(DType dtype, int64_t cells) {
-  return !is_integer(dtype) || largest_sum(dtype, cells) < RealSum::exact_limit ? Combine::real_sum
-                                                                                : Combine::wide_sum;
-}
-
-const char* run_pass(Context& context, Pass pass) {
+const char* run_on_substack(Context& context, Pass pass) {
   if (is_dense_column(pass)) pass = as_row(pass);
   if (pass.combine == Combine::real_sum && is_integer(pass.source.dtype) &&
       largest_sum(pass.source.dtype, pass.down.cells() * pass.across.cells()) <=
@@ -116,7 +110,7 @@ const char* run_pass(Context& context, Pass pass) {
     if (const char* algorithm = try_whole(context, whole, has_one_axis)) return algorithm;
   }
   const Image middle = temporary_image(context, pass.down.outputs, pass.source.columns, pass.source.channels,
-                                       middle_dtype(pass));
+                                       middle_dtype(pass), pass.source.images);
   Pass vertical{pass.combine, pass.source, middle, pass.down, {middle.columns}};
   Pass horizontal{pass.combine, middle,      pass.target,         {middle.rows},
                   pass.across,  pass.finish, pass.has_narrow_sums};
@@ -125,6 +119,24 @@ const char* run_pass(Context& context, Pass pass) {
   run_pass(context, vertical);
   run_pass(context, horizontal);
   return "two passes";
+}
+
+}  // namespace
+
+Combine sum_for(DType dtype, int64_t cells) {
+  return !is_integer(dtype) || largest_sum(dtype, cells) < RealSum::exact_limit ? Combine::real_sum
+                                                                                : Combine::wide_sum;
+}
+
+const char* run_pass(Context& context, const Pass& pass) {
+  const char* algorithm = nullptr;
+  for_each_substack(pass.source, [&](int64_t first, int64_t count) {
+    Pass part = pass;
+    part.source = pass.source.from(first, count);
+    part.target = pass.target.from(first, count);
+    algorithm = run_on_substack(context, part);
+  });
+  return algorithm;
 }
 
 }  // namespace rowcol::window

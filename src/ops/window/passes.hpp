@@ -9,6 +9,6 @@ namespace rowcol::window {
 Combine sum_for(DType dtype, int64_t cells);
 
 /// Runs the pass whole or axis by axis, on the context's device. Returns the algorithm's name.
-const char* run_pass(Context& context, Pass pass);
+const char* run_pass(Context& context, const Pass& pass);
 
 }  // namespace rowcol::window

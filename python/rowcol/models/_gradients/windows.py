@@ -86,7 +86,11 @@ def box_filter(call: Call, _results: Arrays, grad: Array) -> Gradients:
     extended = "constant" if border == "shrink" else border
     rows, columns = (xp.arange(grad.shape[axis]) >= 0 for axis in axes)
     is_used = rows[:, None] & columns if mask is None else mask != 0
-    window = {"size": sizes} if call.get("size") else {"radius": tuple(size // 2 for size in sizes)}
+    window = (
+        {"size": sizes, "radius": (1, 1)}
+        if call.get("size")
+        else {"radius": tuple(size // 2 for size in sizes)}
+    )
     # The zeros of a constant border count, so there it is the masked pixels that are averaged.
     weights = xp.cast(~is_used if border == "constant" else is_used, xp.float64)
     share = call.run("box_filter", weights, border=extended, **window)

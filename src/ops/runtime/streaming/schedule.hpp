@@ -9,7 +9,7 @@
 
 namespace rowcol {
 
-inline constexpr std::size_t most_tile_operands = 6;
+inline constexpr std::size_t most_tile_operands = 9;
 
 /// The inputs, then the outputs.
 std::vector<View> operands_of(const Pieces& pieces);

@@ -1,4 +1,5 @@
 #include "ops/runtime/driver.hpp"
+#include "ops/window/api/halo.hpp"
 #include "ops/window/api/operands.hpp"
 #include "ops/window/cells.hpp"
 #include "ops/window/masked.hpp"
@@ -11,49 +12,75 @@ namespace {
 /// With it, a window's cells can be counted in 63 bits.
 constexpr int64_t largest_radius = int64_t{1} << 30;
 
-void check_options(const View& a, const BoxFilterOptions& options) {
-  check_choice("border", options.border, Border::constant);
-  check_choice("rounding", options.rounding, Rounding::nearest);
-  for (const int64_t radius : {options.radius.rows, options.radius.columns}) {
-    if (radius < 0) fail(ErrorKind::value, "the radius is {}; it must be 0 or more", radius);
-    if (radius > largest_radius && options.border != Border::shrink) {
-      fail(ErrorKind::value, "the radius is {}; unless the border is \"shrink\", it can be at most {}",
-           radius, largest_radius);
+/// The cells of a window before its centre and after it. An even window has one fewer after.
+struct Reach {
+  int64_t before;
+  int64_t after;
+};
+
+/// Along the caller's rows, or columns.
+Reach reach_of(const BoxFilterOptions& options, bool is_of_rows) {
+  const AxisPair pair = options.size.value_or(options.radius);
+  const int64_t given = is_of_rows ? pair.rows : pair.columns;
+  return options.size ? Reach{given / 2, (given - 1) / 2} : Reach{given, given};
+}
+
+void check_extent(const BoxFilterOptions& options) {
+  if (options.size && (options.radius.rows != 1 || options.radius.columns != 1))
+    fail(ErrorKind::value, "give the radius or the size, not both");
+  const char* const role = options.size ? "size" : "radius";
+  const int64_t lowest = options.size ? 1 : 0;
+  const int64_t highest = options.size ? 2 * largest_radius + 1 : largest_radius;
+  const AxisPair pair = options.size.value_or(options.radius);
+  for (const int64_t given : {pair.rows, pair.columns}) {
+    if (given < lowest) fail(ErrorKind::value, "the {} is {}; it must be {} or more", role, given, lowest);
+    if (given > highest && options.border != Border::shrink) {
+      fail(ErrorKind::value, "the {} is {}; unless the border is \"shrink\", it can be at most {}", role,
+           given, highest);
     }
   }
+}
+
+void check_options(AxisPair image, const BoxFilterOptions& options) {
+  check_choice("border", options.border, Border::wrap);
+  check_choice("rounding", options.rounding, Rounding::nearest);
+  check_extent(options);
   if (!options.mask) return;
-  if (options.mask->shape != Dims{a.shape[0], a.shape[1]}) {
+  if (options.mask->shape != Dims{image.rows, image.columns}) {
     fail(ErrorKind::value, "the mask is {}, but the image has {}x{} pixels{}", to_string(options.mask->shape),
-         a.shape[0], a.shape[1],
+         image.rows, image.columns,
          options.mask->rank() == 3 ? "; a mask has no channels, so save it as grey" : "");
   }
   if (is_complex(options.mask->dtype))
     fail(ErrorKind::type, "the mask holds {}; it must be real", name_of(options.mask->dtype));
 }
 
-/// A radius far past the image is folded back, so that the work does not grow with it.
-std::pair<AxisWindow, AxisCount> describe_axis(int64_t length, int64_t radius, Border border) {
+/// A reach far past the image is folded back, so that the work does not grow with it.
+std::pair<AxisWindow, AxisCount> describe_axis(int64_t length, Reach reach, Border border) {
   const bool pads = repeats_cells(border);
-  if (border == Border::shrink || (pads && length == 1)) radius = min(radius, length - 1);
-  const AxisCount count{2 * radius + 1, border == Border::shrink ? radius : 0, length};
-  int64_t visited = pads ? radius : min(radius, length - 1);
-  int64_t copies = 0;
+  const Reach inside{min(reach.before, length - 1), min(reach.after, length - 1)};
+  if (border == Border::shrink || (pads && length == 1)) reach = inside;
+  const AxisCount count{reach.before + reach.after + 1, border == Border::shrink ? reach.before : 0, length};
+  // A lone cell has no others to mirror.
+  AxisWindow window{.length = length, .border = pads && length == 1 ? Border::nearest : border};
+  Reach visited = pads ? reach : inside;
   constexpr int64_t cheaper_unfolded = 8;
-  if (pads && radius > cheaper_unfolded) {
-    visited = border == Border::reflect ? radius % (2 * length) : min(radius, length - 1);
-    copies = (radius - visited) / (border == Border::reflect ? length : 1);
+  if (pads && reach.after > cheaper_unfolded) {
+    const int64_t folded =
+        reach.after - (border == Border::nearest ? inside.after : reach.after % window.period());
+    visited = {reach.before - folded, reach.after - folded};
+    window.surplus_copies = folded / window.end_cells();
   }
-  return {{.length = length,
-           .size = 2 * visited + 1,
-           .before = visited,
-           .border = border,
-           .surplus_copies = copies},
-          count};
+  window.size = visited.before + visited.after + 1;
+  window.before = visited.before;
+  return {window, count};
 }
 
-Pass describe_pass(const Image& source, const Image& target, const BoxFilterOptions& options) {
-  const auto [down, down_count] = describe_axis(source.rows, options.radius.rows, options.border);
-  const auto [across, across_count] = describe_axis(source.columns, options.radius.columns, options.border);
+Pass describe_pass(const Image& source, const Image& target, const BoxFilterOptions& options, Plane plane) {
+  const bool is_upright = !plane.is_transposed();
+  const auto [down, down_count] = describe_axis(source.rows, reach_of(options, is_upright), options.border);
+  const auto [across, across_count] =
+      describe_axis(source.columns, reach_of(options, !is_upright), options.border);
   return {sum_for(source.dtype, down_count.cells * across_count.cells),
           source,
           target,
@@ -63,83 +90,93 @@ Pass describe_pass(const Image& source, const Image& target, const BoxFilterOpti
 }
 
 const char* filter_masked(Context& context, const Image& source, const Image& mask, const Image& target,
-                          const BoxFilterOptions& options) {
-  const auto [rows, columns, channels] = Cells{source.rows, source.columns, source.channels};
+                          const BoxFilterOptions& options, Plane plane) {
+  const Cells cells{source.rows, source.columns, source.channels, source.images};
+  const auto [rows, columns, channels, images] = cells;
   const Image holes = temporary_image(context, rows, columns, 1, DType::uint8);
   for_each_cell(context, {rows, columns, 1}, MarkHoles{mask, holes});
-  Pass counting = describe_pass(holes, temporary_image(context, rows, columns, 1, DType::int64), options);
+  Pass counting =
+      describe_pass(holes, temporary_image(context, rows, columns, 1, DType::int64), options, plane);
   counting.finish = {};
   run_pass(context, counting);
 
-  Pass pass = describe_pass(temporary_image(context, rows, columns, channels, source.dtype), target, options);
+  Pass pass = describe_pass(temporary_image(context, rows, columns, channels, source.dtype, images), target,
+                            options, plane);
   pass.finish.holes = reinterpret_cast<const int64_t*>(counting.target.data);
-  for_each_cell(context, {rows, columns, channels}, BlankHoles{source, holes, pass.source});
+  for_each_cell(context, cells, BlankHoles{source, holes, pass.source});
   const char* algorithm = run_pass(context, pass);
-  for_each_cell(context, {rows, columns, channels}, RestoreHoles{source, holes, target});
+  for_each_cell(context, cells, RestoreHoles{source, holes, target});
   return algorithm;
 }
 
 struct BoxFilter {
   const BoxFilterOptions& options;
   const View& a;
+  Plane plane = checked_plane(a, options.axes);
 
   auto inputs() const { return std::array{Operand{&a, "a"}, optional_operand(options.mask, "the mask")}; }
 
   Signature<1> describe() const {
-    check_image(a);
-    check_options(a, options);
+    check_options(plane.extents(a), options);
     const DType dtype = mean_type(a.dtype, options.dtype.value_or(a.dtype));
     return {{image_result(a.shape, dtype, options.out)},
             window_cost(a, static_cast<double>(a.size()), dtype)};
   }
 
   void run(Context& context, Results results) const {
-    const Image target = image_of(results[0]);
-    const Image source = readable_image(context, a);
-    const Image mask = options.mask ? readable_image(context, *options.mask) : Image();
-    context.timed([&] {
-      return options.mask ? filter_masked(context, source, mask, target, options)
-                          : run_pass(context, describe_pass(source, target, options));
+    const Image source = readable_image(context, a, plane);
+    Image mask;
+    if (options.mask)
+      mask = readable_image(context, plane.is_transposed() ? options.mask->swap_axes(0, 1) : *options.mask);
+    write_image(context, results[0], plane, [&](const Image& target) {
+      context.timed([&] {
+        return options.mask ? filter_masked(context, source, mask, target, options, plane)
+                            : run_pass(context, describe_pass(source, target, options, plane));
+      });
     });
   }
 
+  /// A tile is filtered with a halo, so that only the image's own borders reach its results.
   void run_in_tiles(Context& context, Results results) const {
     const auto pieces = [&](const Box& box) {
-      const Box read = with_halo(box);
-      Pieces all{{part_of(a, read)}, {part_of(results[0], box)}};
-      if (options.mask) all.inputs.push_back(part_of(*options.mask, {read[0], read[1]}));
+      const Halo halo = halo_of(box);
+      Pieces all{.outputs = {part_of(results[0], box)}};
+      halo.add_pieces(whole_images(box), plane, all.inputs);
+      if (options.mask) halo.add_pieces(*options.mask, {}, all.inputs);
       return all;
     };
-    run_job(context, {tile_axes(a, results[0], {2 * halo(0), 2 * halo(1)}), pieces,
+    const AxisPair reach = halo_reach();
+    run_job(context, {tile_axes(a, results[0], plane, {2 * reach.rows, 2 * reach.columns}), pieces,
                       [&](const Tile& tile) { filter_tile(tile); }});
   }
 
-  int64_t halo(int axis) const {
-    return min(axis == 0 ? options.radius.rows : options.radius.columns, a.shape[axis]);
+  AxisPair halo_reach() const {
+    return {min(reach_of(options, true).before, a.shape[plane.rows]),
+            min(reach_of(options, false).before, a.shape[plane.columns])};
   }
 
-  /// A tile is filtered with a halo, so that only the image's own borders reach its results.
-  Box with_halo(Box box) const {
-    for (const int axis : {0, 1}) {
-      const int64_t first = max<int64_t>(0, box[axis].first - halo(axis));
-      box[axis] = {first, min(a.shape[axis], box[axis].end() + halo(axis)) - first};
-    }
-    return box;
+  Halo halo_of(const Box& box) const {
+    return {box[plane.rows], box[plane.columns], plane.extents(a), halo_reach(),
+            options.border == Border::wrap};
+  }
+
+  /// The tile's images and channels, with all their rows and columns.
+  View whole_images(Box box) const {
+    for (const int axis : {plane.rows, plane.columns}) box[axis] = {0, a.shape[axis]};
+    return part_of(a, box);
   }
 
   void filter_tile(const Tile& tile) const {
-    const View& image = tile.inputs[0];
+    const Halo halo = halo_of(tile.box);
+    const std::span inputs(tile.inputs);
+    const View image = halo.assembled(tile.context, inputs.first(halo.pieces()), plane);
+    BoxFilterOptions own = options;
+    if (options.mask) own.mask = halo.assembled(tile.context, inputs.last(halo.pieces()), {});
     const MutableView& wanted = tile.outputs[0];
     const bool has_halo = image.shape != wanted.shape;
     const MutableView means = has_halo ? tile.context.temporary(image.shape, wanted.dtype) : wanted;
-    BoxFilterOptions own = options;
-    if (options.mask) own.mask = tile.inputs[1];
     run_nested(tile.context, BoxFilter{own, image}, {&means, 1});
-    if (!has_halo) return;
-    const Box read = with_halo(tile.box);
-    Box inside = tile.box;
-    for (std::size_t axis = 0; axis < inside.size(); ++axis) inside[axis].first -= read[axis].first;
-    tile.context.copy(part_of(means, inside), wanted);
+    if (has_halo) tile.context.copy(halo.cropped(means, plane), wanted);
   }
 };
 
@@ -147,7 +184,7 @@ struct BoxFilter {
 }  // namespace window
 
 Border parse_border(std::string_view name) {
-  return parse_choice<Border>("border", name, {"shrink", "reflect", "nearest", "constant"});
+  return parse_choice<Border>("border", name, {"shrink", "reflect", "nearest", "constant", "mirror", "wrap"});
 }
 
 Rounding parse_rounding(std::string_view name) {

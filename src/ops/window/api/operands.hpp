@@ -3,32 +3,34 @@
 // From a caller's arrays to images.
 
 #include "ops/runtime/streaming/job.hpp"
-#include "ops/window/image.hpp"
-#include "rowcol/window.hpp"
+#include "ops/window/api/plane.hpp"
 
 namespace rowcol::window {
-
-/// Rejects an array that has neither two axes nor three.
-void check_image(const View& view, const char* role = "the image");
 
 /// `dtype`, if it can hold the means of `input`.
 DType mean_type(DType input, DType dtype);
 
-/// `view`'s shape with other rows and columns.
-Dims resized(const View& view, int64_t rows, int64_t columns);
-
 /// The cost of a window's value for each of `outputs` elements of `dtype`.
 CostEstimate window_cost(const View& a, double outputs, DType dtype);
 
-/// A result that the kernels write as an image.
+/// A result for `write_image`.
 ResultSpec image_result(const Dims& shape, DType dtype, const Out& out);
 
 /// How to cut `result`. `overlap` is how many outputs' worth of `a` two neighbouring tiles both read.
-std::vector<TileAxis> tile_axes(const View& a, const View& result, AxisPair overlap);
+std::vector<TileAxis> tile_axes(const View& a, const View& result, Plane plane, AxisPair overlap);
 
-/// For a view without gaps in its rows.
-Image image_of(const View& view);
-Image readable_image(Context& context, const View& view);
-Image temporary_image(Context& context, int64_t rows, int64_t columns, int64_t channels, DType dtype);
+Image readable_image(Context& context, const View& view, Plane plane = {});
+Image temporary_image(Context& context, int64_t rows, int64_t columns, int64_t channels, DType dtype,
+                      int64_t images = 1);
+
+/// Hands `write` the result as an image, or scratch that is then copied to it.
+template <class Write>
+void write_image(Context& context, const MutableView& result, Plane plane, const Write& write) {
+  if (const auto image = as_image(result, plane)) return write(*image);
+  const MutableView joined = plane.joined(result);
+  const MutableView scratch = context.temporary(joined.shape, joined.dtype);
+  write(as_image(scratch, plane.joined()).value());
+  context.copy(scratch, joined);
+}
 
 }  // namespace rowcol::window

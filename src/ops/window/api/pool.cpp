@@ -13,14 +13,19 @@ AxisWindow describe_axis(int64_t length, int64_t size, int64_t stride) {
   return {.length = length, .outputs = outputs, .size = size, .stride = outputs == 1 ? size : stride};
 }
 
-void check_window(const View& a, AxisPair size, AxisPair stride) {
+/// What these windows cover.
+Range cells_of(Range windows, const AxisWindow& axis) {
+  return {windows.first * axis.stride, (windows.count - 1) * axis.stride + axis.size};
+}
+
+void check_window(AxisPair image, AxisPair size, AxisPair stride) {
   for (const auto& [role, pair] : {std::pair{"size", size}, std::pair{"stride", stride}}) {
     if (pair.rows < 1 || pair.columns < 1)
       fail(ErrorKind::value, "the {} is {}x{}; it must be 1 or more", role, pair.rows, pair.columns);
   }
-  if (size.rows > a.shape[0] || size.columns > a.shape[1]) {
+  if (size.rows > image.rows || size.columns > image.columns) {
     fail(ErrorKind::value, "a window of {}x{} does not fit an image of {}x{} pixels", size.rows, size.columns,
-         a.shape[0], a.shape[1]);
+         image.rows, image.columns);
   }
 }
 
@@ -41,19 +46,20 @@ struct Pool {
   const View& a;
   AxisPair size;
   AxisPair stride = options.stride.value_or(size);
+  Plane plane = checked_plane(a, options.axes);
 
   auto inputs() const { return std::array{Operand{&a, "a"}}; }
 
   Signature<1> describe() const {
-    check_image(a);
     check_choice("mode", options.mode, PoolMode::sum);
     check_choice("rounding", options.rounding, Rounding::nearest);
-    check_window(a, size, stride);
+    const AxisPair image = plane.extents(a);
+    check_window(image, size, stride);
     const DType dtype = result_type(a.dtype, options);
-    const int64_t rows = down().outputs;
-    const int64_t columns = across().outputs;
-    const int64_t outputs = a.size() / (a.shape[0] * a.shape[1]) * rows * columns;
-    return {{image_result(resized(a, rows, columns), dtype, options.out)},
+    const int64_t rows = along_rows().outputs;
+    const int64_t columns = along_columns().outputs;
+    const int64_t outputs = a.size() / (image.rows * image.columns) * rows * columns;
+    return {{image_result(plane.resized(a, {rows, columns}), dtype, options.out)},
             window_cost(a, static_cast<double>(outputs), dtype)};
   }
 
@@ -61,31 +67,36 @@ struct Pool {
     Pass pass{.combine = options.mode == PoolMode::max   ? Combine::max
                          : options.mode == PoolMode::min ? Combine::min
                                                          : sum_for(a.dtype, size.rows * size.columns),
-              .source = readable_image(context, a),
-              .target = image_of(results[0]),
-              .down = down(),
-              .across = across()};
+              .source = readable_image(context, a, plane),
+              .down = along_rows(),
+              .across = along_columns()};
+    if (plane.is_transposed()) std::swap(pass.down, pass.across);
     if (options.mode == PoolMode::mean)
-      pass.finish = {.down = {size.rows}, .across = {size.columns}, .rounding = options.rounding};
-    context.timed([&] { return run_pass(context, pass); });
+      pass.finish = {.down = {pass.down.size}, .across = {pass.across.size}, .rounding = options.rounding};
+    write_image(context, results[0], plane, [&](const Image& target) {
+      pass.target = target;
+      context.timed([&] { return run_pass(context, pass); });
+    });
   }
 
   void run_in_tiles(Context& context, Results results) const {
     const auto pieces = [&](const Box& box) {
       Box read = box;
-      read[0] = {box[0].first * stride.rows, (box[0].count - 1) * stride.rows + size.rows};
-      read[1] = {box[1].first * stride.columns, (box[1].count - 1) * stride.columns + size.columns};
+      read[plane.rows] = cells_of(box[plane.rows], along_rows());
+      read[plane.columns] = cells_of(box[plane.columns], along_columns());
       return Pieces{{part_of(a, read)}, {part_of(results[0], box)}};
     };
     const auto compute = [&](const Tile& tile) {
       run_nested(tile.context, Pool{options, tile.inputs[0], size}, tile.outputs);
     };
     const AxisPair overlap{(size.rows - 1) / stride.rows, (size.columns - 1) / stride.columns};
-    run_job(context, {tile_axes(a, results[0], overlap), pieces, compute});
+    run_job(context, {tile_axes(a, results[0], plane, overlap), pieces, compute});
   }
 
-  AxisWindow down() const { return describe_axis(a.shape[0], size.rows, stride.rows); }
-  AxisWindow across() const { return describe_axis(a.shape[1], size.columns, stride.columns); }
+  AxisWindow along_rows() const { return describe_axis(a.shape[plane.rows], size.rows, stride.rows); }
+  AxisWindow along_columns() const {
+    return describe_axis(a.shape[plane.columns], size.columns, stride.columns);
+  }
 };
 
 }  // namespace

@@ -119,12 +119,20 @@ class Strip {
 void run_strips(const Pass& pass) {
   const StripPlan plan = plan_strips(pass);
   const int64_t strips = ceil_div(pass.across.outputs, plan.strip_outputs);
+  const int64_t parts = strips * ceil_div(pass.down.outputs, plan.band_outputs);
   visit_reducer(pass, [&](auto reducer) HWY_ATTR {
-    parallel_for(strips * ceil_div(pass.down.outputs, plan.band_outputs), [&](int64_t task) HWY_ATTR {
-      Strip strip(reducer, pass, plan, task % strips * plan.strip_outputs);
-      const int64_t top = task / strips * plan.band_outputs;
+    parallel_for(parts * ceil_div(pass.source.images, plan.images), [&](int64_t task) HWY_ATTR {
+      const int64_t first_image = task / parts * plan.images;
+      const int64_t top = task % parts / strips * plan.band_outputs;
       const int64_t bottom = min(top + plan.band_outputs, pass.down.outputs);
-      plan.keeps_rows ? strip.walk_van_herk(top, bottom) : strip.walk_directly(top, bottom);
+      Pass single = pass;
+      Strip strip(reducer, single, plan, task % strips * plan.strip_outputs);
+      for (int64_t image = first_image; image < min(first_image + plan.images, pass.source.images); ++image) {
+        single.source = pass.source.from(image);
+        single.target = pass.target.from(image);
+        single.finish.surplus.ends = pass.finish.surplus.ends.from(image);
+        plan.keeps_rows ? strip.walk_van_herk(top, bottom) : strip.walk_directly(top, bottom);
+      }
     });
   });
 }

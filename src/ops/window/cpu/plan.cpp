@@ -33,7 +33,8 @@ StripPlan plan_strips(const Pass& pass) {
   const int64_t row_cells = strip * pass.across.stride * pass.source.channels;
   const int64_t rows =
       max(task_bytes / row_cells, keeps_rows(pass) ? min<int64_t>(16 * pass.down.size, 1024) : 32);
-  return {keeps_rows(pass), strip, evenly(pass.down, rows)};
+  const int64_t images = task_bytes / 4 / (pass.source.rows * pass.source.width());
+  return {keeps_rows(pass), strip, evenly(pass.down, rows), max<int64_t>(1, images)};
 }
 
 }  // namespace rowcol::window

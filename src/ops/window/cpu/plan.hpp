@@ -1,6 +1,6 @@
 #pragma once
 
-// How the CPU cuts a pass into tasks: bands of rows in strips of columns.
+// How the CPU cuts a pass into tasks: bands of rows in strips of columns, or several small images.
 
 #include "core/threads.hpp"
 #include "ops/window/pass.hpp"
@@ -12,6 +12,7 @@ struct StripPlan {
   bool keeps_rows;
   int64_t strip_outputs;
   int64_t band_outputs;
+  int64_t images;  ///< Of one task.
 };
 
 /// It does not depend on the number of threads, so neither do the results.

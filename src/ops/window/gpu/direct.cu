@@ -1,5 +1,6 @@
 // Small windows that hardly overlap, read cell by cell. A thread has one output element of several rows, so
-// it has many loads in flight; the cache serves the cells that windows share.
+// it has many loads in flight; the cache serves the cells that windows share. The images of a stack lie side
+// by side among the threads.
 
 #include "ops/window/gpu/outputs.cuh"
 #include "ops/window/gpu/plan.hpp"
@@ -43,13 +44,16 @@ __global__ void __launch_bounds__(DirectPlan::threads, sizeof(Word) == 8        
                                                                                           : 4)
     combine_taps(const __grid_constant__ Pass pass, DirectPlan plan, Reducer reducer, RealSum::Scale scale) {
   const auto across = static_cast<uint32_t>(plan.blocks_across);
-  const uint32_t element = gpu::block_index() % across * plan.grid.threads + gpu::thread_index();
-  if (element >= pass.target.width()) return;
-  const Image& source = pass.source;
+  const auto [image, index] =
+      locate_in(pass.target, gpu::block_index() % across * plan.grid.threads + gpu::thread_index(),
+                pass.target.width());
+  const auto element = static_cast<uint32_t>(index);
+  if (element >= pass.target.width() || image >= pass.target.images) return;
+  const Image source = pass.source.from(image);
   const auto channels = static_cast<uint32_t>(source.channels);
   const uint32_t column = channels == 1 ? element : element / channels;
   const RunTarget to{int64_t{gpu::block_index() / across} * rows_per_thread, column,
-                     element - column * channels, true};
+                     element - column * channels, true, image};
   const int count = static_cast<int>(min<int64_t>(rows_per_thread, pass.down.outputs - to.row));
 
   typename Reducer::Value values[rows_per_thread];
@@ -67,8 +71,8 @@ __global__ void __launch_bounds__(DirectPlan::threads, sizeof(Word) == 8        
       combine_windows<T, decltype(taps)::value>(reducer, pass, corner, offsets, values);
     });
   });
-  store_scaled(reducer, pass.target, scale, pass.target.at(to.row, element), pass.target.pitch, count,
-               values);
+  store_scaled(reducer, pass.target, scale, pass.target.from(image).at(to.row, element), pass.target.pitch,
+               count, values);
 }
 
 }  // namespace

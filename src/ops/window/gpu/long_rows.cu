@@ -37,10 +37,9 @@ __global__ void __launch_bounds__(threads, 6)
   const int own_run = plan.channels.quotient(thread);
   const int position = static_cast<int>(gpu::block_index() % pieces * pixels - pass.across.before);
   PieceTotal<Value> total{reducer.identity(), reducer.identity()};
-  const bool pads = pass.across.border == Border::reflect || pass.across.border == Border::nearest;
-  if (pads || (position + pixels > 0 && position < pass.across.length)) {
-    const char* const staged =
-        stage_piece<Word>(pass, plan.channels, gpu::block_index() / pieces, position, pixels);
+  if (repeats_cells(pass.across.border) || (position + pixels > 0 && position < pass.across.length)) {
+    const InStack row = locate_in(pass.source, gpu::block_index() / pieces, pass.source.rows);
+    const char* const staged = stage_piece<Word>(pass, plan.channels, row, position, pixels);
     visit_carried<Reducer, Word>(pass.source, [&]<class T>(Tag<T>) {
       const T* const cells = reinterpret_cast<const T*>(staged);
       if (own_run >= plan.runs) return;
@@ -78,8 +77,10 @@ __global__ void __launch_bounds__(threads, 4)
   const SmallDivisor divisor = HasChannels ? plan.channels : SmallDivisor();
   const int channels = divisor.value;
   const int pixels = plan.runs * run;
-  const uint32_t row = gpu::block_index() / static_cast<uint32_t>(plan.pieces);
-  const int piece = static_cast<int>(gpu::block_index() - row * plan.pieces);
+  const uint32_t stack_row = gpu::block_index() / static_cast<uint32_t>(plan.pieces);
+  const InStack row = locate_in(pass.source, stack_row, pass.source.rows);
+  const RunTarget row_start{row.index, 0, 0, false, row.image};
+  const int piece = static_cast<int>(gpu::block_index() - stack_row * plan.pieces);
   const int starts = min(pixels, plan.starts - piece * pixels);
   const int size = static_cast<int>(axis.size);
   const int own_run = HasChannels ? divisor.quotient(thread) : thread;
@@ -90,7 +91,7 @@ __global__ void __launch_bounds__(threads, 4)
   Value& later_total = totals[thread + plan.runs * channels];
 
   auto* const scale = reinterpret_cast<RealSum::Scale*>(totals + 2 * plan.totals);
-  if (thread == 0) *scale = scale_along(pass, {row, 0, 0, false});
+  if (thread == 0) *scale = scale_along(pass, row_start);
 
   // Cells past the last window's end are not staged; they reach only results that are not written.
   const auto stage = [&](int skipped, int count) {
@@ -130,7 +131,8 @@ __global__ void __launch_bounds__(threads, 4)
   if (plan.is_far && has_run) {
     // The threads share out the pieces between. Every core takes one of each other thread's two totals.
     const auto* const first =
-        piece_totals + (int64_t{row} * (plan.pieces + plan.pieces_in_window) + piece) * channels + channel;
+        piece_totals + (int64_t{stack_row} * (plan.pieces + plan.pieces_in_window) + piece) * channels +
+        channel;
     for (int i = own_run + 1; i <= plan.pieces_in_window; i += plan.runs)
       core = reducer.combine(
           core, i < plan.pieces_in_window ? first[i * channels].whole : first[i * channels].head);
@@ -145,14 +147,15 @@ __global__ void __launch_bounds__(threads, 4)
 
   const int start = piece * pixels + own_run * run;
   const int count = min(run, starts - own_run * run);
-  char* const to = pass.target.at(row, int64_t{piece * pixels} * channels);
+  char* const to = pass.target.from(row.image).at(row.index, int64_t{piece * pixels} * channels);
   char* const results = gpu::shared_memory() + misalignment(to, LongRowsPlan::line_bytes);
   if (count > 0 && has_simple_counts<Reducer>(pass) && axis.stride == 1) {
     RealSum::Scale own_scale = *scale;
     if constexpr (std::is_same_v<Finisher<Reducer>, RealSum>) {
       const auto radius = static_cast<int>(pass.finish.across.shrinking_radius);
       if (start < radius || start + count + radius > plan.starts) {
-        divide_shrunk(pass, pass.finish.across, start, static_cast<int>(pass.finish.down.at(row)), finals);
+        divide_shrunk(pass, pass.finish.across, start, static_cast<int>(pass.finish.down.at(row.index)),
+                      finals);
         own_scale = {};
       }
     }
@@ -161,7 +164,7 @@ __global__ void __launch_bounds__(threads, 4)
     });
   } else if (count > 0) {
     const InMemory copy(finals);
-    const RunTarget line{row, 0, channel, false};
+    const RunTarget line{row.index, 0, channel, false, row.image};
     const int bytes = pass.target.element_bytes;
     if (axis.stride > 1) return store_kept(finisher_of(reducer), pass, line, start, count, copy.values);
     store_apart(finisher_of(reducer), pass, line.moved_by(start), count, copy.values, 1,
@@ -181,7 +184,7 @@ void run_long_rows(gpu::Queue& queue, const Pass& pass, const LongRowsPlan& plan
       using Total = PieceTotal<typename Reducer::Value>;
       Total* totals = nullptr;
       if (plan.is_far) {
-        const int64_t blocks = pass.source.rows * (plan.pieces + plan.pieces_in_window);
+        const int64_t blocks = pass.source.images * pass.source.rows * (plan.pieces + plan.pieces_in_window);
         totals = static_cast<Total*>(queue.scratch(blocks * pass.source.channels * int64_t{sizeof(Total)}));
         gpu::launch(queue, total_pieces<Reducer, Word>, {blocks, threads, plan.grid.shared_bytes}, pass, plan,
                     reducer, totals);

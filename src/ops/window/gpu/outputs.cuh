@@ -15,9 +15,14 @@ struct RunTarget {
   int64_t column;
   int64_t channel;
   bool is_vertical;
+  int image;
 
   ROWCOL_HOST_DEVICE RunTarget moved_by(int64_t outputs) const {
-    return {row + (is_vertical ? outputs : 0), column + (is_vertical ? 0 : outputs), channel, is_vertical};
+    return {row + (is_vertical ? outputs : 0), column + (is_vertical ? 0 : outputs), channel, is_vertical,
+            image};
+  }
+  ROWCOL_HOST_DEVICE char* in(const Image& target) const {
+    return target.from(image).at(row, column * target.channels + channel);
   }
 };
 
@@ -70,6 +75,7 @@ template <int N>
 __device__ __forceinline__ void divide_shrunk(const Pass& pass, const AxisCount& along, int first, int across,
                                               double (&sums)[N]) {
   const auto radius = static_cast<int>(along.shrinking_radius);
+  const int radius_after = radius == 0 ? 0 : static_cast<int>(along.cells) - 1 - radius;
   const int after = static_cast<int>(along.length) - 1 - first;
   const bool is_whole = is_integer(pass.target.dtype);
   const int halves = is_whole && pass.finish.rounding == Rounding::nearest ? ~0 : 0;
@@ -77,7 +83,7 @@ __device__ __forceinline__ void divide_shrunk(const Pass& pass, const AxisCount&
   const auto divide_each = [&](const auto& divide) {
     ROWCOL_UNROLL
     for (int j = 0; j < N; ++j)
-      sums[j] = divide(sums[j], across * (min(first + j, radius) + min(after - j, radius) + 1));
+      sums[j] = divide(sums[j], across * (min(first + j, radius) + min(after - j, radius_after) + 1));
   };
   if (pass.target.dtype == DType::float32)
     return divide_each([](double sum, int cells) { return sum * gpu::near_reciprocal(cells); });
@@ -95,7 +101,7 @@ ROWCOL_DEVICE_CALL void store_apart(Reducer reducer, const Pass& pass, RunTarget
   ROWCOL_KEEP_LOOP
   for (int j = 0; j < count; ++j, to = to.moved_by(1), destination += step) {
     const auto value = finished<Finisher<Reducer>>(pass, static_cast<FinalValue<Reducer>>(values[j * stride]),
-                                                   to.row, to.column, to.channel);
+                                                   to.row, to.column, to.channel, to.image);
     visit_written<Reducer>(pass.target, [&]<class T>(Tag<T>) {
       *reinterpret_cast<T*>(destination) = finisher_of(reducer).template lower<T>(value);
     });
@@ -128,7 +134,7 @@ __device__ __forceinline__ void store_kept(const Reducer& reducer, const Pass& p
   const Image& target = pass.target;
   const RunTarget to = line.moved_by(first);
   store_apart(reducer, pass, to, static_cast<int>(count), values + (first * axis.stride - start),
-              clamped(axis.stride, 1, cells), target.at(to.row, to.column * target.channels + to.channel),
+              clamped(axis.stride, 1, cells), to.in(target),
               to.is_vertical ? target.pitch : target.channels * target.element_bytes);
 }
 

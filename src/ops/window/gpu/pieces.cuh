@@ -67,11 +67,12 @@ __device__ __forceinline__ const char* start_staging(const AxisWindow& axis, Sma
 
 /// Returns once the piece has arrived.
 template <class Word>
-__device__ __forceinline__ const char* stage_piece(const Pass& pass, SmallDivisor channels, int64_t row,
+__device__ __forceinline__ const char* stage_piece(const Pass& pass, SmallDivisor channels, InStack row,
                                                    int position, int pixels) {
   const char* first = nullptr;
   visit_size<sizeof(Word), sizeof(Word) == 8 ? 8 : 1>(pass.source.element_bytes, [&]<class T>(Tag<T>) {
-    first = start_staging<T>(pass.across, channels, pass.source.at(row), position, pixels);
+    first =
+        start_staging<T>(pass.across, channels, pass.source.from(row.image).at(row.index), position, pixels);
   });
   gpu::finish_copies_to_shared();
   return first;

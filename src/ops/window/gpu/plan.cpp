@@ -47,8 +47,9 @@ std::optional<Mean3x3Plan> plan_mean3x3(const Pass& pass) {
     return std::nullopt;
   }
   const int64_t words = pass.source.width() / 4;
-  const int threads = static_cast<int>(min<int64_t>(Mean3x3Plan::threads, round_up(words, gpu::warp_size)));
-  const int64_t across = ceil_div(words, threads);
+  const int64_t all = words * pass.source.images;
+  const int threads = static_cast<int>(min<int64_t>(Mean3x3Plan::threads, round_up(all, gpu::warp_size)));
+  const int64_t across = ceil_div(all, threads);
   return Mean3x3Plan{words, across, {across * ceil_div(pass.source.rows, Mean3x3Plan::rows), threads}};
 }
 
@@ -56,7 +57,7 @@ std::optional<DirectPlan> plan_direct(const Pass& pass) {
   const AxisWindow& down = pass.down;
   const AxisWindow& across = pass.across;
   const bool stays_inside = down.before == 0 && across.before == 0 && pass.is_plain();
-  const int64_t width = pass.target.width();
+  const int64_t width = pass.target.width() * pass.target.images;
   const int64_t bands = ceil_div(down.outputs, DirectPlan::rows);
   // Wider windows spread a warp's loads over too many cache lines, and tall ones may leave too few threads.
   const bool is_small = across.size <= 8 && (down.size <= 32 || width * bands >= 1 << 16);
@@ -81,7 +82,7 @@ std::optional<SeparablePlan> plan_separable(const Pass& pass, const gpu::DeviceP
   const auto fits = [](const AxisWindow& axis) {
     return axis.stride == 1 && axis.size <= SeparablePlan::largest_window;
   };
-  const bool is_sliver = pass.target.width() < gpu::warp_size && pass.target.rows > 4096;
+  const bool is_sliver = pass.target.width() * pass.target.images < gpu::warp_size && pass.target.rows > 4096;
   if (!fits(pass.down) || !fits(pass.across) || pass.combine == Combine::wide_sum || is_sliver)
     return std::nullopt;
 
@@ -97,7 +98,9 @@ std::optional<SeparablePlan> plan_separable(const Pass& pass, const gpu::DeviceP
   const int fitting = min(runs * SeparablePlan::run,
                           SeparablePlan::threads / channels + 1 - static_cast<int>(pass.across.size));
   plan.outputs = fitting / 8 * 8;  // Neighbouring blocks then share no sector of 4-byte elements.
-  plan.strips = ceil_div(pass.across.outputs, plan.outputs);
+  // Wide images start at whole sectors too; narrow ones cannot spare the threads.
+  plan.span = round_up(pass.across.outputs + pass.across.size - 1, pass.across.outputs < 96 ? 1 : 8);
+  plan.strips = ceil_div((pass.source.images - 1) * plan.span + pass.across.outputs, plan.outputs);
 
   const int64_t blocks_across = plan.strips * plan.channel_groups;
   const int64_t bands =
@@ -142,7 +145,7 @@ std::optional<LongRowsPlan> plan_long_rows(const Pass& pass, const gpu::DevicePr
   if (plan.is_far) plan.runs = min(plan.runs, size / LongRowsPlan::run);
   plan.pieces = static_cast<int>(ceil_div(plan.starts, plan.runs * LongRowsPlan::run));
   plan.pieces_in_window = size / (plan.runs * LongRowsPlan::run);
-  plan.grid = {plan.pieces * pass.source.rows, LongRowsPlan::threads, shared_bytes()};
+  plan.grid = {plan.pieces * pass.source.rows * pass.source.images, LongRowsPlan::threads, shared_bytes()};
   return plan;
 }
 
@@ -160,7 +163,8 @@ VanHerkPlan plan_van_herk(const Pass& pass, const gpu::DeviceProperties& propert
                    .target_step = step_in(pass.target),
                    .source_jump = axis.size * step_in(pass.source),
                    .target_jump = axis.size * step_in(pass.target),
-                   .outers = is_vertical ? 1 : pass.source.rows,
+                   .image_outers = is_vertical ? 1 : pass.source.rows,
+                   .outers = (is_vertical ? 1 : pass.source.rows) * pass.source.images,
                    .inners = is_vertical ? pass.source.width() : pass.source.channels};
 
   const int thread_bytes = 4 * value_bytes(pass) + 2 * VanHerkPlan::run_bytes;

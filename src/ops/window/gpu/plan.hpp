@@ -17,7 +17,7 @@ inline int channels_per_block(int64_t channels, int most) {
 struct Mean3x3Plan {
   static constexpr int threads = 256;
   static constexpr int rows = 16;
-  int64_t words;  ///< In a row.
+  int64_t words;  ///< In a row of one image.
   int64_t blocks_across;
   gpu::Grid grid;
 };
@@ -40,6 +40,7 @@ struct SeparablePlan {
   SmallDivisor channels;  ///< Of one block.
   int plane;              ///< Cells from one channel's part of a tile's row to the next's.
   int outputs;            ///< Pixels of a row that one block writes.
+  int64_t span;           ///< Pixels from one image of a stack to the next, as the strips see them.
   int64_t strips;
   int64_t channel_groups;
   int64_t band_rows;
@@ -62,7 +63,8 @@ struct LongRowsPlan {
   gpu::Grid grid;
 };
 
-/// The image as [outer][position][inner], with the window along the positions.
+/// The image as [outer][position][inner], with the window along the positions. The images of a stack follow
+/// each other as outers.
 struct VanHerkPlan {
   static constexpr int run_bytes = 128;  ///< Of the words in which a thread's cells travel.
   static constexpr int most_threads = 512;
@@ -75,6 +77,7 @@ struct VanHerkPlan {
   int64_t target_step;
   int64_t source_jump;  ///< Bytes from one segment to the next.
   int64_t target_jump;
+  int64_t image_outers;  ///< Of one image.
   int64_t outers;
   int64_t inners;
   int block_outers;

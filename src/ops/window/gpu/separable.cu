@@ -3,6 +3,9 @@
 // A block walks down a strip, 16 rows at a step. Each thread owns one column of elements and keeps the 16
 // rows before in registers, so the strip is read once. It puts its vertical results into a shared tile; the
 // threads then turn to runs of 16 pixels along the tile's rows, and back to their columns to write.
+//
+// The images of a stack lie side by side, each with its own borders, and the strips are cut from that one
+// wide image. So narrow images still fill a block.
 
 #include "ops/window/gpu/outputs.cuh"
 #include "ops/window/gpu/plan.hpp"
@@ -51,20 +54,22 @@ struct Column {
       : pixel(plan.channels.quotient(gpu::thread_index())) {
     const auto groups = static_cast<uint32_t>(plan.channel_groups);
     const auto strips = static_cast<uint32_t>(plan.strips);
-    target = {int64_t{gpu::block_index() / groups / strips} * plan.band_rows,
-              int64_t{gpu::block_index() / groups % strips} * plan.outputs + pixel,
+    const InStack across = locate_in(
+        pass.source, int64_t{gpu::block_index() / groups % strips} * plan.outputs + pixel, plan.span);
+    target = {int64_t{gpu::block_index() / groups / strips} * plan.band_rows, across.index,
               (int64_t{gpu::block_index() % groups} - pixel) * plan.channels.value + gpu::thread_index(),
-              true};
+              true, across.image};
     const auto lies_within = [&](int64_t extra) {
       return target.channel < pass.source.channels && pixel < plan.outputs + extra &&
-             target.column < pass.across.outputs + extra;
+             target.column < pass.across.outputs + extra && target.image < pass.source.images;
     };
     const int64_t source = lies_within(pass.across.size - 1)
                                ? pass.across.stretch_at(target.column - pass.across.before).first
                                : -1;
     reads = source >= 0;
     writes = lies_within(0);
-    line = {pass.source.at(0, source * pass.source.channels + target.channel), pass.source.pitch};
+    line = {pass.source.from(target.image).at(0, source * pass.source.channels + target.channel),
+            pass.source.pitch};
     first_window_end = target.row + pass.down.size - 1 - pass.down.before;
     rows = static_cast<int>(min(plan.band_rows, pass.down.outputs - target.row));
   }
@@ -79,13 +84,38 @@ ROWCOL_DEVICE_CALL void fetch_edge(Reducer reducer, const Pass& pass, const Sepa
   slots.fetch_any(reducer, pass.source, pass.down, column.line, column.first_window_end + done, range);
 }
 
+/// In a stack of small images most steps touch an edge, so they must not divide each sum.
+template <class Reducer, class Value>
+__device__ __forceinline__ void store_shrinking(Reducer reducer, const Pass& pass, RunTarget to, int count,
+                                                const Value* values, int stride) {
+  const AxisCount& down = pass.finish.down;
+  const Range whole{clamped(down.shrinking_radius - to.row, 0, run),
+                    clamped(pass.down.outputs - down.shrinking_radius - to.row, 0, run)};
+  const int64_t across = pass.finish.across.at(to.column);
+  char* destination = to.in(pass.target);
+  ROWCOL_KEEP_LOOP
+  for (int j = 0; j < count;) {
+    const RealSum::Scale scale(pass, down.at(to.row + j) * across);
+    const int stop = whole.holds(j) ? min(whole.end, count) : j + 1;
+    visit_written<Reducer>(pass.target, [&]<class T>(Tag<T>) {
+      ROWCOL_KEEP_LOOP
+      for (; j < stop; ++j, destination += pass.target.pitch) {
+        gpu::store_whole(destination, scaled<T>(finisher_of(reducer), scale,
+                                                static_cast<FinalValue<Reducer>>(values[j * stride])));
+      }
+    });
+  }
+}
+
 template <class Reducer, class Value>
 ROWCOL_DEVICE_CALL void store_edge(Reducer reducer, const Pass& pass, const SeparablePlan& plan, int done,
                                    const Value* values) {
   const Column column(pass, plan);
   const RunTarget to = column.target.moved_by(done);
-  store_apart(reducer, pass, to, min(run, column.rows - done), values, SeparablePlan::pitch,
-              pass.target.at(to.row, to.column * pass.target.channels + to.channel), pass.target.pitch);
+  const int count = min(run, column.rows - done);
+  if (pass.source.images > 1 && can_scale<Finisher<Reducer>>(pass))
+    return store_shrinking(reducer, pass, to, count, values, SeparablePlan::pitch);
+  store_apart(reducer, pass, to, count, values, SeparablePlan::pitch, to.in(pass.target), pass.target.pitch);
 }
 
 template <class Reducer, class Word>
@@ -120,8 +150,7 @@ __global__ void __launch_bounds__(SeparablePlan::threads, sizeof(typename Reduce
                                : 0};
   const int64_t pitch = pass.source.pitch;
   const char* from = column.line.first + (column.first_window_end - run) * pitch;
-  char* to =
-      pass.target.at(column.target.row, column.target.column * pass.target.channels + column.target.channel);
+  char* to = column.target.in(pass.target);
 
   if (!column.reads) slots.fill(reducer, pass.source);
   if (column.reads) fetch_edge(reducer, pass, plan, slots, -run);

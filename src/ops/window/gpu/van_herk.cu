@@ -54,10 +54,17 @@ struct Worker {
     first_start = first_segment * plan.axis.size + phase;
   }
 
+  /// Its line's first cell in the pass's source or target.
+  __device__ __forceinline__ char* line_in(const Image& stack, const VanHerkPlan& plan) const {
+    const auto [image, row] = locate_in(stack, outer, plan.image_outers);
+    return stack.from(image).at(row, inner);
+  }
+
   __device__ __forceinline__ RunTarget target(const Pass& pass, const VanHerkPlan& plan) const {
-    if (!plan.is_vertical) return {outer, 0, inner, false};
+    const auto [image, row] = locate_in(pass.target, outer, plan.image_outers);
+    if (!plan.is_vertical) return {row, 0, inner, false, image};
     const int64_t column = pass.target.channels == 1 ? inner : inner / pass.target.channels;
-    return {0, column, inner - column * pass.target.channels, true};
+    return {0, column, inner - column * pass.target.channels, true, image};
   }
 };
 
@@ -76,8 +83,7 @@ template <class Reducer, class Word>
 ROWCOL_DEVICE_CALL void fetch_edge(Reducer reducer, const Pass& pass, const VanHerkPlan& plan,
                                    bool only_totals, Slots<Word, run_of<Word>> slots, int segment) {
   const Worker worker(plan, run_of<Word>, only_totals);
-  slots.fetch_any(reducer, pass.source, plan.axis,
-                  {pass.source.at(worker.outer, worker.inner), plan.source_step},
+  slots.fetch_any(reducer, pass.source, plan.axis, {worker.line_in(pass.source, plan), plan.source_step},
                   worker.first_start + segment * plan.axis.size - plan.axis.before, {0, worker.cells});
 }
 
@@ -86,7 +92,7 @@ ROWCOL_DEVICE_CALL void fetch_group_edge(const Pass& pass, const VanHerkPlan& pl
                                          char* to, int segment) {
   const GroupFetch<Word, run_of<Word>> group{plan.fetch_group, pass.source.element_bytes};
   const Worker worker(plan, run_of<Word>, only_totals, group.leader());
-  group.fetch_padded(to, plan.axis, {pass.source.at(worker.outer, worker.inner), plan.source_step},
+  group.fetch_padded(to, plan.axis, {worker.line_in(pass.source, plan), plan.source_step},
                      worker.first_start + group.first_cell() + segment * plan.axis.size - plan.axis.before,
                      worker.cells - group.first_cell());
 }
@@ -123,8 +129,8 @@ __global__ void __launch_bounds__(VanHerkPlan::most_threads, 1)
   const Worker leader(plan, run, OnlyTotals, group.leader());
   const int64_t fetch_start = leader.first_start + group.first_cell() - axis.before;
   const int fetch_cells = leader.cells - group.first_cell();
-  const char* const from = pass.source.at(leader.outer, leader.inner) + fetch_start * plan.source_step;
-  char* const to = pass.target.at(worker.outer, worker.inner) + worker.first_start * plan.target_step;
+  const char* const from = leader.line_in(pass.source, plan) + fetch_start * plan.source_step;
+  char* const to = worker.line_in(pass.target, plan) + worker.first_start * plan.target_step;
 
   // The quick paths count in 32 bits; on a longer line they are never taken.
   const auto size = static_cast<int>(axis.size);
@@ -132,8 +138,8 @@ __global__ void __launch_bounds__(VanHerkPlan::most_threads, 1)
   const int margin = word_margin(pass.source);
   const bool pads = repeats_cells(axis.border);
   const bool stores_quickly = plan.is_short && axis.stride == 1 && has_simple_counts<Reducer>(pass);
-  const auto cells_across =
-      static_cast<int>(plan.is_vertical ? pass.finish.across.cells : pass.finish.down.at(worker.outer));
+  const auto cells_across = static_cast<int>(
+      plan.is_vertical ? pass.finish.across.cells : pass.finish.down.at(worker.target(pass, plan).row));
 
   const int block_lines = plan.block_outers * plan.block_inners.value;
   const int own_total = worker.chunk * block_lines + worker.block_line;

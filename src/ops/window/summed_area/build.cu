@@ -11,18 +11,21 @@ namespace {
 
 Image scratch_image(gpu::Queue& queue, int64_t rows, int64_t columns, const Image& like) {
   const int64_t pitch = columns * like.channels * like.element_bytes;
-  return {static_cast<char*>(queue.scratch(rows * pitch)),
+  return {static_cast<char*>(queue.scratch(like.images * rows * pitch)),
           like.dtype,
           like.element_bytes,
           rows,
           columns,
           like.channels,
-          pitch};
+          pitch,
+          like.images,
+          rows * pitch};
 }
 
 }  // namespace
 
 void summed_area_on_gpu(gpu::Queue& queue, const Image& source, const Image& table) {
+  if (suits_warps(source)) return run_tables_in_warps(queue, source, table);
   const TablePlan plan = plan_table(source, queue.properties());
   Image above;
   Image edges;

@@ -9,10 +9,10 @@ struct AddCarry {
   Image table;
   Image carry;
 
-  ROWCOL_HOST_DEVICE void operator()(int64_t row, int64_t column, int64_t channel) const {
+  ROWCOL_HOST_DEVICE void operator()(int64_t image, int64_t row, int64_t column, int64_t channel) const {
     const auto add = [&]<class T>(Tag<T>) {
-      table.cell<T>(row, column, channel) +=
-          carry.cell<T>(carry.rows == 1 ? 0 : row, carry.columns == 1 ? 0 : column, channel);
+      table.from(image).cell<T>(row, column, channel) +=
+          carry.from(image).cell<T>(carry.rows == 1 ? 0 : row, carry.columns == 1 ? 0 : column, channel);
     };
     table.dtype == DType::float64 ? add(Tag<double>{}) : add(Tag<uint64_t>{});
   }

@@ -83,7 +83,12 @@ void build(const Image& source, const Image& table) {
 
 void summed_area_on_cpu(const Image& source, const Image& table) {
   visit_real(source, [&]<class T>(Tag<T>) {
-    build<std::conditional_t<std::is_integral_v<T>, WrappingSum, RealSum>, T>(source, table);
+    using Reducer = std::conditional_t<std::is_integral_v<T>, WrappingSum, RealSum>;
+    const int64_t images_in_task = task_bytes / (table.rows * table.width() * table.element_bytes);
+    parallel_ranges(source.images, images_in_task, [&](int64_t first, int64_t last) {
+      for (int64_t image = first; image < last; ++image)
+        build<Reducer, T>(source.from(image), table.from(image));
+    });
   });
 }
 

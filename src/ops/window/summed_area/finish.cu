@@ -54,12 +54,17 @@ __device__ __forceinline__ uint32_t rows_to_write(const TablePlan& plan, const T
 /// Takes 16 rows at a step. A thread sums along a run of 16 pixels of one row, and then down one column.
 template <class Reducer, class Word, bool IsPacked>
 __global__ void __launch_bounds__(threads, 3)
-    finish_tiles(const __grid_constant__ Image source, const __grid_constant__ TablePlan plan, Image above,
-                 Image edges, Image table) {
+    finish_tiles(const __grid_constant__ Image stack, const __grid_constant__ TablePlan plan, Image all_above,
+                 Image all_edges, Image tables) {
   using Sum = typename Reducer::Value;
   using Value = TableValue<Reducer>;
   auto& room = *reinterpret_cast<Room<Reducer, Word>*>(gpu::shared_memory());
-  const TableTile tile(source, plan, gpu::block_index());
+  const auto [image, number] = locate_in(stack, gpu::block_index(), plan.tiles());
+  const Image source = stack.from(image);
+  const Image above = all_above.from(image);
+  const Image edges = all_edges.from(image);
+  const Image table = tables.from(image);
+  const TableTile tile(source, plan, static_cast<uint32_t>(number));
   const int thread = gpu::thread_index();
   const SmallDivisor divisor = IsPacked ? SmallDivisor() : plan.channels;
   const int channels = divisor.value;
@@ -155,7 +160,8 @@ void run_finish(gpu::Queue& queue, const Image& source, const TablePlan& plan, c
   visit_table_types(source, [&]<class Reducer, class Word>(Tag<Reducer>, Tag<Word>) {
     gpu::launch(queue,
                 plan.is_packed ? finish_tiles<Reducer, Word, true> : finish_tiles<Reducer, Word, false>,
-                {plan.tiles(), threads, sizeof(Room<Reducer, Word>)}, source, plan, above, edges, table);
+                {source.images * plan.tiles(), threads, sizeof(Room<Reducer, Word>)}, source, plan, above,
+                edges, table);
   });
 }
 

@@ -4,6 +4,12 @@
 
 namespace rowcol::window {
 
+bool suits_warps(const Image& source) {
+  // A warp walks all the rows, so tall images need many warps to keep the GPU busy.
+  return source.images > 1 && source.width() <= most_warp_chunks * warp_chunk(source) &&
+         source.rows <= max<int64_t>(64, source.images / 4);
+}
+
 TablePlan plan_table(const Image& source, const gpu::DeviceProperties& properties) {
   constexpr int slots = TablePlan::threads / TablePlan::run;
   TablePlan plan{.channels = SmallDivisor(channels_per_block(source.channels, slots)),
@@ -19,7 +25,7 @@ TablePlan plan_table(const Image& source, const gpu::DeviceProperties& propertie
   plan.strips = ceil_div(source.columns, plan.pixels);
   constexpr int blocks_per_multiprocessor = 96;  // Short tiles keep the rows being written close together.
   const int64_t bands = ceil_div(int64_t{properties.multiprocessors} * blocks_per_multiprocessor,
-                                 plan.strips * plan.channel_groups);
+                                 plan.strips * plan.channel_groups * source.images);
   plan.band_rows =
       min<int64_t>(TablePlan::tallest, round_up(ceil_div(source.rows, bands), 2 * TablePlan::run));
   plan.bands = ceil_div(source.rows, plan.band_rows);

@@ -13,10 +13,9 @@ namespace rowcol {
 namespace window {
 namespace {
 
-/// Without the rectangles' last axis, and with the table's channels.
-Dims checked_shape_of_sums(const View& table, const View& rectangles) {
-  check_image(table, "the table");
-  if (table.shape[0] == 0 || table.shape[1] == 0)
+/// The axes of the table's stack, those of the rectangles but the last, and the table's channels.
+Dims checked_shape_of_sums(const View& table, Plane plane, const View& rectangles) {
+  if (table.shape[plane.rows] == 0 || table.shape[plane.columns] == 0)
     fail(ErrorKind::value, "the table is {}, but summed_area gives at least 1x1", to_string(table.shape));
   if (table.dtype != table_type(table.dtype)) {
     fail(ErrorKind::type, "the table is {}, but summed_area gives int64, float64 or complex128",
@@ -29,8 +28,10 @@ Dims checked_shape_of_sums(const View& table, const View& rectangles) {
   }
   if (is_complex(rectangles.dtype))
     fail(ErrorKind::type, "the rectangles are {}; they must be real", name_of(rectangles.dtype));
-  Dims shape(rectangles.shape.begin(), rectangles.shape.end() - 1);
-  if (table.rank() == 3) shape.push_back(table.shape[2]);
+  const Dims joined = plane.joined(table).shape;
+  Dims shape(joined.begin(), joined.begin() + plane.across() - 1);
+  for (int axis = 0; axis + 1 < rectangles.rank(); ++axis) shape.push_back(rectangles.shape[axis]);
+  for (int axis = plane.across() + 1; axis < table.rank(); ++axis) shape.push_back(table.shape[axis]);
   return shape;
 }
 
@@ -42,39 +43,42 @@ View as_rows_of_four(Context& context, const View& rectangles) {
 }
 
 void reject_wrong_rectangles(Context& context, const Image& table, const View& rows,
-                             const Image& rectangles) {
+                             const Rectangles& rectangles) {
   uint64_t* const finding = begin_check(context);
-  for_each_cell(context, {rectangles.rows, 1, 1}, FindWrongRectangle{table, rectangles, finding});
+  for_each_cell(context, {rectangles.bounds.rows, 1, 1}, FindWrongRectangle{table, rectangles, finding});
   const auto first = static_cast<int64_t>(download(context, finding));
   if (first < 0) return;
   std::array<double, 4> bounds{};
   context.copy(rows.slice(0, first, 1), {bounds.data(), DType::float64, {1, 4}, {32, 8}, Place::host()});
+  const auto [height, width] =
+      rectangles.is_transposed ? AxisPair{table.columns, table.rows} : AxisPair{table.rows, table.columns};
   fail(ErrorKind::value,
        "rectangle {} is ({}), but this table needs whole numbers with 0 <= top <= bottom <= {} and 0 <= left "
        "<= right <= {}",
-       first, fmt::join(bounds, ", "), table.rows - 1, table.columns - 1);
+       first, fmt::join(bounds, ", "), height - 1, width - 1);
 }
 
 struct RectangleSums {
   const RectangleSumsOptions& options;
   const View& table;
   const View& rectangles;
+  Plane plane = checked_plane(table, options.axes, "the table");
 
   auto inputs() const {
     return std::array{Operand{&table, "the table"}, Operand{&rectangles, "the rectangles"}};
   }
 
   Signature<1> describe() const {
-    return {{{{checked_shape_of_sums(table, rectangles), table.dtype, &options.out}}}};
+    return {{{{checked_shape_of_sums(table, plane, rectangles), table.dtype, &options.out}}}};
   }
 
   void run(Context& context, Results results) const {
-    const Image corners = readable_image(context, table);
+    const Image corners = readable_image(context, table, plane);
     const View rows = as_rows_of_four(context, rectangles);
-    const Image queries = readable_image(context, rows);
+    const Rectangles queries{readable_image(context, rows), plane.is_transposed()};
     context.timed([&] {
       if (options.check) reject_wrong_rectangles(context, corners, rows, queries);
-      for_each_cell(context, {queries.rows, 1, corners.channels},
+      for_each_cell(context, {queries.bounds.rows, 1, corners.channels, corners.images},
                     SumRectangle{corners, queries, results[0].data});
       return "four corners";
     });

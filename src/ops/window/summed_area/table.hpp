@@ -32,8 +32,19 @@ struct TablePlan {
   int64_t bands;
   bool is_packed;  ///< Whether there is one channel, in rows of whole aligned vectors.
 
+  /// Of one image.
   ROWCOL_HOST_DEVICE int64_t tiles() const { return strips * channel_groups * bands; }
 };
+
+/// The elements of a row that a warp scans at once: as many whole pixels as fit.
+inline int warp_chunk(const Image& source) {
+  return static_cast<int>(gpu::warp_size / source.channels * source.channels);
+}
+inline constexpr int most_warp_chunks = 4;
+
+/// Whether it is a stack of images so narrow that most of a tile's threads would be idle.
+bool suits_warps(const Image& source);
+void run_tables_in_warps(gpu::Queue& queue, const Image& source, const Image& table);
 
 TablePlan plan_table(const Image& source, const gpu::DeviceProperties& properties);
 

@@ -16,11 +16,16 @@ constexpr int lanes_pitch = gpu::warp_size + 1;
 /// of a row's cells by itself. With `IsPacked` they are neighbours, which a few wide loads fetch.
 template <class Reducer, class Word, bool IsPacked>
 __global__ void __launch_bounds__(TablePlan::threads, IsPacked&& std::is_same_v<Reducer, NarrowSum> ? 5 : 3)
-    total_tiles(Image source, const __grid_constant__ TablePlan plan, Image column_totals, Image row_totals) {
+    total_tiles(Image stack, const __grid_constant__ TablePlan plan, Image all_columns, Image all_rows) {
   using Sum = typename Reducer::Value;
   using Value = TableValue<Reducer>;
   // Last to first, so that the cache holds the tiles that the next kernel starts with.
-  const TableTile tile(source, plan, static_cast<uint32_t>(plan.tiles() - 1 - gpu::block_index()));
+  const auto [image, number] =
+      locate_in(stack, stack.images * plan.tiles() - 1 - gpu::block_index(), plan.tiles());
+  const Image source = stack.from(image);
+  const Image column_totals = all_columns.from(image);
+  const Image row_totals = all_rows.from(image);
+  const TableTile tile(source, plan, static_cast<uint32_t>(number));
   const int thread = gpu::thread_index();
   const int warp = thread / gpu::warp_size;
   const int lane = thread % gpu::warp_size;
@@ -99,9 +104,11 @@ __global__ void __launch_bounds__(TablePlan::threads, IsPacked&& std::is_same_v<
 /// Replaces each row by the sum of the rows above it. A block takes 32 columns, and each warp a share of the
 /// rows.
 template <class Value>
-__global__ void __launch_bounds__(TablePlan::threads, 4) sum_rows_above(Image totals) {
+__global__ void __launch_bounds__(TablePlan::threads, 4) sum_rows_above(Image stack) {
+  const auto [image, block] = locate_in(stack, gpu::block_index(), ceil_div(stack.width(), gpu::warp_size));
+  const Image totals = stack.from(image);
   const int warp = gpu::thread_index() / gpu::warp_size;
-  const int64_t column = int64_t{gpu::block_index()} * gpu::warp_size + gpu::thread_index() % gpu::warp_size;
+  const int64_t column = block * gpu::warp_size + gpu::thread_index() % gpu::warp_size;
   const int64_t share = ceil_div(totals.rows, warps);
   const int64_t first = warp * share;
   const int64_t last = column < totals.width() ? min(first + share, totals.rows) : 0;
@@ -134,13 +141,13 @@ void run_tile_totals(gpu::Queue& queue, const Image& source, const TablePlan& pl
                      const Image& row_totals) {
   visit_table_types(source, [&]<class Reducer, class Word>(Tag<Reducer>, Tag<Word>) {
     using Value = TableValue<Reducer>;
-    gpu::launch(
-        queue, plan.is_packed ? total_tiles<Reducer, Word, true> : total_tiles<Reducer, Word, false>,
-        {plan.tiles(), TablePlan::threads, step_rows * lanes_pitch * int{sizeof(typename Reducer::Value)}},
-        source, plan, above, row_totals);
+    gpu::launch(queue, plan.is_packed ? total_tiles<Reducer, Word, true> : total_tiles<Reducer, Word, false>,
+                {source.images * plan.tiles(), TablePlan::threads,
+                 step_rows * lanes_pitch * int{sizeof(typename Reducer::Value)}},
+                source, plan, above, row_totals);
     if (plan.bands > 1)
       gpu::launch(queue, sum_rows_above<Value>,
-                  {ceil_div(above.width(), gpu::warp_size), TablePlan::threads,
+                  {above.images * ceil_div(above.width(), gpu::warp_size), TablePlan::threads,
                    TablePlan::threads * int{sizeof(Value)}},
                   above);
   });
