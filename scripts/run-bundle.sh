@@ -55,7 +55,8 @@ step_racecheck() { sanitize racecheck 'Transpose.E*/gpu:Reduce*Width/gpu:Reduce*
 ':Box*Tiles/gpu:Box*Long*/gpu:Box*Aligned*/gpu:Pool*Aligned*/gpu:Summed*Vectors/gpu:Summed*Channels/gpu'\
 ':Box*Stacks/gpu:Summed*Stacks*/gpu'\
 ':Spmv.Every*/gpu:Spmv.Several*/gpu:Lu.WholeTiles*/gpu:Det.EveryLayout/gpu'\
-':Decomposition.EveryLayout/gpu:Blocks.Every*/gpu:Warps.Columns*/gpu:Recursions.Lu*:TinyMatmul.EveryOp*/gpu'\
+':Decomposition.EveryLayout/gpu:Blocks.Every*/gpu:Blocks.CholeskyInEach*/gpu'\
+':Warps.Columns*/gpu:Recursions.Lu*:TinyMatmul.EveryOp*/gpu'\
 ':Endmember.*Width*/gpu:Unmix.*EveryCount/gpu' \
   --kernel-name kns=rowcol; }
 step_demo() { "$here/scripts/demo.sh" demo; }

@@ -73,6 +73,33 @@ TEST_P(Blocks, OneMatrixJustBeyondABlocksShare) {
   EXPECT_TRUE(qr_is_right(trial));
 }
 
+TEST_P(Blocks, CholeskyInEachSizeOfTile) {
+  int turn = 0;
+  for (const int64_t n : {33, 64, 65, 128, 129, 256}) {
+    const DType dtype = n > 128 ? DType::float32 : floating_types[turn % 4];
+    EXPECT_TRUE(cholesky_is_right({n > 129 ? 1 : hard_count, n, n, dtype, GetParam()}, turn++ % 2 == 1)) << n;
+  }
+}
+
+TEST_P(Blocks, CholeskyFailsAtAnyPivot) {
+  for (const int64_t place : {0, 17, 39}) {
+    for (const long double pivot : {0.0L, -1.0L, infinity, nan}) {
+      const Matrix a = tridiagonal(
+          40, [=](int64_t i) { return i == place ? pivot : 1; }, [](int64_t) { return 0.0L; });
+      EXPECT_TRUE(fails(ErrorKind::linalg, std::isfinite(pivot) ? "positive definite" : "NaN", [&] {
+        cholesky(placed(batch_of({a}, floating_types[place % 4])), {.device = device()});
+      })) << place;
+    }
+  }
+}
+
+TEST_P(Blocks, FewRightHandSidesOfSmallAndLargeTriangles) {
+  EXPECT_TRUE(solve_triangular_is_right({5, 17, 1, DType::complex128, GetParam()}, {.lower = true}));
+  EXPECT_TRUE(cho_solve_is_right({3, 32, 4, DType::float64, GetParam()}, true));
+  EXPECT_TRUE(solve_triangular_is_right({1, 256, 9, DType::float32, GetParam()}, {}));
+  EXPECT_TRUE(cho_solve_is_right({2, 131, 3, DType::complex64, GetParam()}, false));
+}
+
 TEST_P(Blocks, CholeskyIsExactWhereItCanBe) {
   const auto with_corner = [](long double root, long double last) {
     return tridiagonal(

@@ -31,13 +31,14 @@ TEST_F(Recursions, CholeskyNamesItsFailure) {
 
 TEST_F(Recursions, EveryTriangularForm) {
   for (int form = 0; form < 6; ++form) {
-    const Trial system{form == 0 ? 5 : 1, 131 + 9 * form, form == 1 ? 70 : 17,
+    const Trial system{form == 0 ? 5 : 1, 257 + 5 * form, form == 1 ? 70 : 17,
                        form % 3 == 0 ? DType::float32 : DType::complex64, Target::gpu};
     EXPECT_TRUE(solve_triangular_is_right(
         system, {.lower = form % 2 == 0, .op = static_cast<Op>(form % 3), .unit_diagonal = form > 3}))
         << form;
   }
-  EXPECT_TRUE(cho_solve_is_right({2, 133, 16, DType::complex64, Target::gpu}, true));
+  EXPECT_TRUE(cho_solve_is_right({2, 257, 16, DType::complex64, Target::gpu}, true));
+  EXPECT_TRUE(cho_solve_is_right({2, 259, 16, DType::float32, Target::gpu}, false));
 }
 
 TEST_F(Recursions, LuInversesAndSolutions) {

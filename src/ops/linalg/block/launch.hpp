@@ -4,7 +4,7 @@
 
 namespace rowcol::linalg::block {
 
-/// Each returns false if the matrix does not fit in the card's shared memory.
+/// Each returns false if the matrix does not fit in a block.
 bool launch(gpu::Queue& queue, const CholeskyProblem& problem);
 bool launch(gpu::Queue& queue, const QrProblem& problem);
 bool launch(gpu::Queue& queue, const SvdProblem& problem);
@@ -12,7 +12,11 @@ bool launch(gpu::Queue& queue, const EighProblem& problem);
 /// For any job but `Job::solve`.
 bool launch_elimination(gpu::Queue& queue, const Problem& problem);
 
-/// These stream the factors through shared memory, so they always fit.
+/// How many of each matrix's right-hand sides a block should take.
+int strip_columns(int64_t matrices, int64_t columns, int element_bytes, int widest,
+                  const gpu::DeviceProperties& properties);
+
+/// These stream the factors through shared memory, so up to `largest_in_blocks` they always fit.
 bool launch(gpu::Queue& queue, const TriangularSolveProblem& problem);
 /// Solves from given LU factors.
 void launch_substitution(gpu::Queue& queue, const Problem& problem);

@@ -51,15 +51,15 @@ __device__ __forceinline__ uint32_t max_in_warp(uint32_t word) {
 
 /// Gives all threads the combination of their values. It is a barrier, and another must pass before
 /// `partials` is used again.
-template <class Value, class Combine>
-__device__ __forceinline__ Value fold_block(int threads, Value value, Value (&partials)[most_warps],
+template <class Value, int Warps, class Combine>
+__device__ __forceinline__ Value fold_block(int threads, Value value, Value (&partials)[Warps],
                                             const Combine& combine) {
   value = gpu::fold_lanes<gpu::warp_size>(value, combine);
   if (gpu::lane_index() == 0) partials[gpu::thread_index() / gpu::warp_size] = value;
   gpu::sync_block();
   value = partials[0];
   ROWCOL_UNROLL
-  for (int warp = 1; warp < most_warps; ++warp) {
+  for (int warp = 1; warp < Warps; ++warp) {
     const Value other = partials[warp];
     if (warp * gpu::warp_size < threads) value = combine(value, other);
   }

@@ -19,23 +19,13 @@ ROWCOL_HOST_DEVICE int vectors_for(int elements) {
 enum class Storage {
   whole,
   /// The first rows may lie in global memory. Reductions finish those first.
-  spilling,
-  /// Each group of eight rows ends with its last row's diagonal element.
-  triangle
+  spilling
 };
 
 /// Only the widest type outgrows the largest cards' shared memory. The others keep the faster addressing.
 template <class T>
 inline constexpr Storage storage_for = sizeof(T) == sizeof(Complex<double>) ? Storage::spilling
                                                                             : Storage::whole;
-
-/// Where a row of a triangle starts, in bytes.
-template <class T>
-ROWCOL_HOST_DEVICE int triangle_offset(int row) {
-  constexpr int growth = 8 * sizeof(T);
-  const int group = row >> 3;
-  return (group + 1) * (row - 4 * group) * growth + row * gpu::vector_bytes;
-}
 
 struct Layout {
   int threads;
@@ -67,9 +57,7 @@ class SharedMatrix {
   __device__ int threads() const { return layout_.threads; }
 
   __device__ __forceinline__ T* operator[](int row) const {
-    if constexpr (Kind == Storage::triangle) {
-      return reinterpret_cast<T*>(shared_ + triangle_offset<T>(row));
-    } else if constexpr (Kind == Storage::spilling) {
+    if constexpr (Kind == Storage::spilling) {
       const int offset = (row - layout_.spilled_rows) * layout_.row_bytes;
       return reinterpret_cast<T*>((offset < 0 ? spilled_ : shared_) + offset);
     } else {
@@ -81,7 +69,7 @@ class SharedMatrix {
     return reinterpret_cast<Vector<T>*>((*this)[row]);
   }
 
-  /// Reads the elements that `wants(i, j)` of the matrix at `position` of a batch, and ends whole rows with
+  /// Reads the elements that `wants(i, j)` of the matrix at `position` of a batch, and ends the rows with
   /// zeros. It is a barrier.
   template <class Wants>
   __device__ __forceinline__ void fetch(const void* batch, int64_t position, int rows, int columns,
@@ -98,7 +86,7 @@ class SharedMatrix {
         if (is_wanted) gpu::start_copy_to_shared<sizeof(T)>(place(i, j), from + (i * columns + j));
       });
     }
-    if (Kind != Storage::triangle && gpu::thread_index() < (transposes ? columns : rows)) {
+    if (gpu::thread_index() < (transposes ? columns : rows)) {
       ROWCOL_KEEP_LOOP
       for (int j = transposes ? rows : columns; j * static_cast<int>(sizeof(T)) < layout_.row_bytes; ++j)
         (*this)[gpu::thread_index()][j] = T{};
@@ -152,7 +140,7 @@ bool launch_on_matrices(gpu::Queue& queue, void (*kernel)(AnyProblem, Layout), c
   const auto rows = static_cast<int>(extent.rows);
   const int room = queue.properties().shared_bytes() - work_bytes<Work>;
   const int spilled_rows = Kind == Storage::spilling ? max(rows - room / row_bytes, 0) : 0;
-  const int bytes = Kind == Storage::triangle ? triangle_offset<T>(rows) : (rows - spilled_rows) * row_bytes;
+  const int bytes = (rows - spilled_rows) * row_bytes;
   if (bytes > room) return false;
   const gpu::ScratchScope scope(&queue);
   void* const spilled = spilled_rows > 0 ? queue.scratch(extent.blocks * spilled_rows * row_bytes) : nullptr;

@@ -24,8 +24,8 @@ template <class T>
 struct SubstitutionWork {
   int64_t b_offsets[strip_width<T>];
   int64_t x_offsets[strip_width<T>];
-  int partials[most_warps];
-  uint8_t sources[largest_in_blocks];
+  int partials[largest_triangle_in_blocks / gpu::warp_size];
+  uint8_t sources[largest_triangle_in_blocks];
   uint8_t swaps[largest_in_blocks];
 };
 

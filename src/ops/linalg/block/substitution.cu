@@ -13,6 +13,7 @@ struct Substitution {
   Triangle triangles[2];
   int64_t sharing = 0;  ///< The results in a row that have the same factors.
   int64_t strips = 0;   ///< Of those results together.
+  int strip_columns = 0;
 };
 
 /// Lists the row of b that each row of the factors goes with, by undoing the swaps. Returns whether this
@@ -39,15 +40,16 @@ __device__ __forceinline__ bool trace_rows(const Problem& system, int64_t matrix
 }
 
 template <class T>
-__global__ void __launch_bounds__(largest_in_blocks)
+__global__ void __launch_bounds__(largest_triangle_in_blocks)
     substitute_strips(const __grid_constant__ Substitution problem, const __grid_constant__ Layout layout) {
   auto& work = shared_work<SubstitutionWork<T>>();
   const Problem& system = problem.system;
   const int n = static_cast<int>(system.n);
   const int64_t width = system.width;
   const int64_t first_result = gpu::block_index() / problem.strips * problem.sharing;
-  const int64_t first_column = gpu::block_index() % problem.strips * strip_width<T>;
-  const int columns = static_cast<int>(min<int64_t>(strip_width<T>, problem.sharing * width - first_column));
+  const int64_t first_column = gpu::block_index() % problem.strips * problem.strip_columns;
+  const int columns =
+      static_cast<int>(min<int64_t>(problem.strip_columns, problem.sharing * width - first_column));
   const int64_t matrix = system.a.index_for(first_result);
   const int thread = gpu::thread_index();
   if (thread < columns) {
@@ -102,11 +104,13 @@ bool launch_strips(gpu::Queue& queue, Substitution problem) {
   return launch_for(system.dtype, [&]<class T>(Tag<T>) {
     problem.sharing = system.a.count == 1 ? system.results : system.a.repeats;
     const int64_t columns = problem.sharing * system.width;
-    problem.strips = ceil_div(columns, strip_width<T>);
+    const int64_t matrices = system.results / problem.sharing;
+    problem.strip_columns = strip_columns(matrices, columns, sizeof(T), strip_width<T>, queue.properties());
+    problem.strips = ceil_div(columns, problem.strip_columns);
     return launch_on_matrices<T, SubstitutionWork<T>, Storage::whole>(
         queue, substitute_strips<T>, problem,
-        {system.results / problem.sharing * problem.strips, system.n, system.n,
-         Strip<T>::margin + min<int64_t>(columns, strip_width<T>)});
+        {matrices * problem.strips, system.n, system.n,
+         Strip<T>::margin + min<int64_t>(columns, problem.strip_columns)});
   });
 }
 

@@ -58,6 +58,7 @@ template void for_each_line_on_gpu(const gpu::Queue&, DType, int64_t, const Appl
 template void for_each_line_on_gpu(const gpu::Queue&, DType, int64_t, const FormQ&);
 template void for_each_line_on_gpu(const gpu::Queue&, DType, int64_t, const Refactor&);
 template void for_each_line_on_gpu(const gpu::Queue&, DType, int64_t, const KeepTriangle&);
+template void for_each_line_on_gpu(const gpu::Queue&, DType, int64_t, const DeliverFactor&);
 template void for_each_line_on_gpu(const gpu::Queue&, DType, int64_t, const WriteIdentity&);
 template void for_each_line_on_gpu(const gpu::Queue&, DType, int64_t, const Reorder&);
 

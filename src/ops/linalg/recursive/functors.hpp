@@ -30,6 +30,7 @@ struct KeepTriangle {
   bool is_upper;
   const void* from = nullptr;    ///< If set, the triangle is copied from there.
   uint64_t* headroom = nullptr;  ///< Becomes 0 where that is not finite, as in `Screen`.
+  bool is_turned = false;        ///< Whether `from` has the transposes.
 
   template <class T, class Team>
   ROWCOL_HOST_DEVICE void run(int64_t line, const Team& team) const {
@@ -44,16 +45,35 @@ struct KeepTriangle {
         own.entries[diagonal] = from_real<T>(real_part(own.entries[diagonal]));
       return;
     }
-    const T* const given = static_cast<const T*>(from) + (own.entries - static_cast<T*>(to.data));
+    const int64_t n = to.rows;
+    const T* const given =
+        static_cast<const T*>(from) + own.matrix * n * n + own.column * (is_turned ? 1 : n);
+    const int64_t step = is_turned ? n : 1;
     bool is_finite = true;
     move_in_batches(
         team, is_upper ? max(own.first, diagonal) : own.first,
-        is_upper ? own.last : min(own.last, diagonal + 1), [&](int64_t i) { return given[i]; },
+        is_upper ? own.last : min(own.last, diagonal + 1), [&](int64_t i) { return given[i * step]; },
         [&](int64_t i, T value) {
           own.entries[i] = value = i == diagonal ? from_real<T>(real_part(value)) : value;
           is_finite = is_finite && largest_exponent(value) <= top_exponent<RealOf<T>>;
         });
-    if (!is_finite) lower_to(headroom + own.matrix, 0);
+    if (!is_finite && headroom != nullptr) lower_to(headroom + own.matrix, 0);
+  }
+};
+
+/// Judges column-major lower Cholesky factors, and writes them, or NaN, as row-major factors.
+struct DeliverFactor {
+  Stretches to;
+  bool is_upper;
+  Judge judge;
+
+  template <class T, class Team>
+  ROWCOL_HOST_DEVICE void run(int64_t line, const Team& team) const {
+    const auto [matrix, column, first, last, entries] = to.at<T>(line);
+    if (column == 0 && first == 0) judge.run<T>(matrix, team);
+    if (judge.passes<T>(matrix))
+      return KeepTriangle{to, is_upper, judge.factors, nullptr, !is_upper}.run<T>(line, team);
+    for (int64_t i = first + team.member; i < last; i += Team::size) entries[i] = not_a_number<T>();
   }
 };
 

@@ -22,10 +22,6 @@ Submatrix whole(const Matrices& a) {
           false,  false,   a.count, a.rows * a.columns};
 }
 
-Matrices some_of(const Matrices& a, int64_t first, int64_t count) {
-  return {a.at(first), a.dtype, count, a.rows, a.columns};
-}
-
 class Recursions {
  public:
   Recursions(Context& context, const RecursionPlan& plan) : context_(context), plan_(plan) {}
@@ -220,27 +216,37 @@ Factored factor_large(Context& context, const Matrices& a) {
   if (plan.has_panels) {
     recursions.lu_in_panels(a, 0, a.columns, pivots);
   } else {
-    for (int64_t i = 0; i < a.count; ++i) recursions.lu(whole(some_of(a, i, 1)), pivots + i * a.columns);
+    for (int64_t i = 0; i < a.count; ++i) recursions.lu(whole(a.some(i, 1)), pivots + i * a.columns);
     recursions.shift_pivots(pivots, a.count * a.columns, 1);
   }
   return {pivots, DType::int64, "recursive LU"};
 }
 
-const char* substitute_large(Context& context, const Matrices& factors, std::span<const Substitution> steps,
-                             const Matrices& x) {
-  const RecursionPlan plan = plan_for(context, factors);
-  Recursions recursions(context, plan);
-  if (plan.least_width == 0 || x.columns < plan.least_width)
-    return vendor_for(context.place()).substitute(context, factors, steps, x);
+bool substitutes_recursively(const Context& context, const Matrices& factors, int64_t width) {
+  const int64_t least_width = plan_for(context, factors).least_width;
+  return least_width != 0 && width >= least_width;
+}
+
+const char* substitute_recursively(Context& context, const Matrices& factors,
+                                   std::span<const Substitution> steps, const Matrices& x, bool is_turned) {
+  Recursions recursions(context, plan_for(context, factors));
   for (int64_t i = 0; i < x.count; i += factors.count) {
+    const Submatrix sides = whole(x.some(i, factors.count));
     for (const Substitution& step : steps) {
       Submatrix a = step.op == Op::none ? whole(factors) : whole(factors).turned();
       a.is_conjugated = step.op == Op::adjoint;
       recursions.substitute(a, {step.is_lower != a.is_row_major, step.has_unit_diagonal},
-                            whole(some_of(x, i, factors.count)));
+                            is_turned ? sides.turned() : sides);
     }
   }
   return "recursive substitution";
+}
+
+const char* substitute_large(Context& context, const Matrices& factors, std::span<const Substitution> steps,
+                             const Matrices& x) {
+  return substitutes_recursively(context, factors, x.columns)
+             ? substitute_recursively(context, factors, steps, x, false)
+             : vendor_for(context.place()).substitute(context, factors, steps, x);
 }
 
 const char* try_recursively(Context& context, const CholeskyProblem& problem) {

@@ -13,6 +13,11 @@ Factored factor_large(Context& context, const Matrices& a);
 const char* substitute_large(Context& context, const Matrices& factors, std::span<const Substitution> steps,
                              const Matrices& x);
 
+bool substitutes_recursively(const Context& context, const Matrices& factors, int64_t width);
+/// With `is_turned`, `x` holds the transposes, and no step may conjugate.
+const char* substitute_recursively(Context& context, const Matrices& factors,
+                                   std::span<const Substitution> steps, const Matrices& x, bool is_turned);
+
 /// Each returns the algorithm's name, or null with nothing done if the vendor alone is faster.
 const char* try_recursively(Context& context, const CholeskyProblem& problem);
 /// Takes what `invert_on_cpu` takes.

@@ -67,6 +67,9 @@ const char* try_in_warps(Context& context, const CholeskyProblem& problem) {
 
 const char* try_in_warps(Context& context, const TriangularSolveProblem& problem) {
   if (!warp::takes(context, problem.n)) return nullptr;
+  // A lane takes a right-hand side, so few of them beside a large triangle leave most lanes idle.
+  if (problem.width <= gpu::warp_size / 2 && problem.n * problem.n * size_of(problem.dtype) > 4096)
+    return nullptr;
   [[maybe_unused]] const warp::Substitution plan = warp::plan_substitution(problem);
   if constexpr (gpu::is_built) warp::launch_substitution(*context.gpu(), problem, plan);
   return "substitution in warps";
