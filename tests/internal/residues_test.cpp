@@ -6,6 +6,7 @@
 #include <random>
 #include <span>
 
+#include "ops/matmul/residues/gram.hpp"
 #include "ops/matmul/residues/plan.hpp"
 
 namespace rowcol::residues {
@@ -94,6 +95,22 @@ TEST(ResiduePlan, TakesSmallerOnesWhereFloat64IsSlow) {
   gpu::DeviceProperties turing = rtx4090;
   turing.major = 7;
   EXPECT_FALSE(plan_product(gemm, {}, turing));
+}
+
+TEST(GramPlan, SharesOutTheTermsOfATallMatrix) {
+  Gemm gram = gemm_of(DType::float64, 198, 1000000, 198);
+  EXPECT_FALSE(plan_gram(gram, h100));
+  gram.a = {nullptr, Op::transpose, 198};
+  const Shares shares = plan_gram(gram, h100).value_or(Shares{});
+  ASSERT_GT(shares.count, 1);
+  EXPECT_EQ(ceil_div(gram.k, shares.terms), shares.count);
+  EXPECT_FALSE(plan_gram(gram, rtx4090));
+  gram.k = 300001;
+  EXPECT_TRUE(plan_gram(gram, h100));
+  // cuBLAS is faster where our last tile is nearly empty.
+  gram = gemm_of(DType::float64, 385, 50001, 385);
+  gram.a = {nullptr, Op::transpose, 385};
+  EXPECT_FALSE(plan_gram(gram, h100));
 }
 
 TEST(ResiduePlan, KeepsToItsBudget) {

@@ -137,6 +137,21 @@ TEST_P(GpuResidues, PlainFloat64TakesEveryLayoutAndSeveralTiles) {
   }
 }
 
+TEST_P(GpuResidues, PlainFloat64TakesAlignedOperandsInVectors) {
+  const Array a = scaled(134, 70, DType::float64, [](int64_t, int64_t term) { return std::exp2(term); });
+  const Array b = scaled(70, 130, DType::float64, [](int64_t term, int64_t) { return std::exp2(-term); });
+  Sums expected = reference_product(a, false, b, false);
+  for (long double& magnitude : expected.magnitudes) magnitude *= 16 * unit_roundoff;
+  for (int variant = 0; variant < 4; ++variant) {
+    const Placed left(a, variant / 2 == 1 ? Layout::column_major : Layout{}, Place::gpu());
+    const Placed right(b, variant % 2 == 1 ? Layout::column_major : Layout{}, Place::gpu());
+    const Profile profile;
+    const Array result = matmul(left.view(), right.view());
+    EXPECT_TRUE(profile.calls().at(0).algorithm.starts_with("float64")) << variant;
+    EXPECT_TRUE(holds(result, expected.values, expected.magnitudes)) << variant;
+  }
+}
+
 TEST_P(GpuResidues, BatchesAndLongSums) {
   EXPECT_EQ(check(random_array({2, 20, 70}, DType::float64), random_array({2, 70, 9}, DType::float64, 2)),
             "int8 residues");

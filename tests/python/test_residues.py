@@ -108,3 +108,22 @@ def test_large_products_of_host_data_take_it_unasked(monkeypatch):
     result, algorithm = product(a, b)
     assert algorithm.startswith("int8 residues")
     np.testing.assert_array_equal(result[::97], a[::97] @ b)
+
+
+@pytest.mark.parametrize(
+    ("shape", "transposes"), [((300001, 198), True), ((511, 40001), False), ((2304, 2304), False)]
+)
+def test_a_gram_matrix_takes_one_triangle(shape, transposes, monkeypatch):
+    monkeypatch.delenv("ROWCOL_RESIDUES")
+    if not rowcol.devices()[1].description.endswith("9.0"):
+        pytest.skip("only Hopper takes one triangle")
+    torch = need("torch", gpu=True)
+    x = torch.randint(-9, 10, shape, device="cuda").double()
+    x = x.T if transposes else x
+    result, algorithm = product(x, x.T)
+    assert algorithm == "float64, one triangle"
+    assert torch.equal(result, x @ x.T)
+    old = torch.randint(-9, 10, result.shape, device="cuda").double()
+    assert torch.equal(rowcol.matmul(x, x.T, alpha=2, beta=-3, out=old.clone()), 2 * result - 3 * old)
+    x[5, 7] = torch.nan
+    assert torch.equal(rowcol.matmul(x, x.T).isnan(), (x @ x.T).isnan())

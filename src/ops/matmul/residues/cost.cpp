@@ -45,6 +45,11 @@ double in_strips(double lines) { return std::ceil(lines / strip_lines); }
 
 }  // namespace
 
+double plain_waves(double tiles, int multiprocessors) {
+  const double half_waves = std::ceil(2 * tiles / multiprocessors);
+  return std::floor(half_waves / 2) + std::fmod(half_waves, 2) * half_wave_time;
+}
+
 Costs::Costs(const Gemm& gemm, const Plan& plan, const gpu::DeviceProperties& properties)
     : plan_(plan),
       lines_{static_cast<double>(gemm.m), static_cast<double>(gemm.n)},
@@ -88,8 +93,7 @@ double Costs::least_repair() const { return half_wave_time * plain_wave(); }
 double Costs::plain() const {
   const double tiles = std::ceil(lines_[0] / float64_tile) *
                        std::ceil(lines_[1] * element_bytes_ / sizeof(double) / float64_tile);
-  const double half_waves = std::ceil(2 * tiles / multiprocessors_);
-  return std::floor(half_waves / 2) * plain_wave() + std::fmod(half_waves, 2) * least_repair();
+  return plain_waves(tiles, multiprocessors_) * plain_wave();
 }
 
 double Costs::pass(int planes) const {

@@ -4,6 +4,9 @@
 
 namespace rowcol::residues {
 
+/// How many whole waves our plain kernel takes, whose last one may have half tiles.
+double plain_waves(double tiles, int multiprocessors);
+
 /// Estimates of the seconds for one matrix.
 class Costs {
  public:

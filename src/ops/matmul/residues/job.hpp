@@ -17,6 +17,8 @@ inline constexpr int piece_bytes = piece_lines * run_terms;
 /// Results lie in groups of a few rows of a strip, and each group has all its planes together.
 inline constexpr int group_rows = 4;
 inline constexpr int group_bytes = group_rows * strip_lines;
+/// The kernels count lines in 32 bits.
+inline constexpr int64_t most_lines = 1 << 30;
 /// More could overflow an int32 sum.
 inline constexpr int most_terms = (1 << 17) - run_terms;
 /// The side of the plain float64 kernel's tiles, in real numbers.
@@ -83,8 +85,15 @@ struct Job {
   Option options[most_options];  ///< By size.
   int option_count;
   double enough_overlap;  ///< For the first option.
+  int most_hopeless;      ///< Of the sampled pairs, if residues are to pay.
   Prices prices;
   Verdict* verdict;
+};
+
+/// Parts of k, which different blocks of the plain kernel take.
+struct Shares {
+  int count;
+  int terms;
 };
 
 /// The planes of some lines of an operand.
@@ -149,7 +158,12 @@ void narrow_sums(gpu::Queue& queue, const Job& job, const Chunk& chunk, Pass pas
                  const int* sums);
 void blame_lines(gpu::Queue& queue, const Job& job, const Chunk& chunk);
 void decide(gpu::Queue& queue, const Job& job);
-void multiply_in_float64(gpu::Queue& queue, const Job& job, bool is_on_hopper);
+/// Without a verdict, the product is symmetric, and it takes the tiles from the diagonal down. Each share
+/// goes to its own matrix of `job.product`.
+void multiply_in_float64(gpu::Queue& queue, const Job& job, const Shares& shares, bool is_on_hopper);
 void join_residues(gpu::Queue& queue, const Job& job, const Chunk& chunk);
+
+/// Makes the real, symmetric product `to` of the sum of the lower triangles of `from`.
+void add_triangles(gpu::Queue& queue, const RealProduct<double>& to, const RealProduct<double>& from);
 
 }  // namespace rowcol::residues

@@ -32,21 +32,28 @@ void list_options(const Plan& plan, Job& job) {
     const Basis basis = basis_of(moduli, job.product.is_complex);
     job.options[job.option_count++] = {basis, level_for(reach / basis.radius, job.terms)};
   }
+  // Each hopeless pair has a line that must be repaired, and only so large a part of the result can be.
+  const double repairable = 1 - static_cast<float>(job.options[0].basis.planes) / plan.prices.plain;
+  job.most_hopeless = static_cast<int>(sampled_pairs * min(repairable, 0.7)) + 1;
   job.enough_overlap = reach / job.options[0].basis.radius;
 }
 
 }  // namespace
 
+Job plain_job(const Gemm& gemm) {
+  Job job{{operand_of(gemm, 0), operand_of(gemm, 1)}, static_cast<int>(gemm.k)};
+  Gemm single = gemm;
+  single.batch.count = 0;
+  for_each_real_product<double>(single, [&](const RealProduct<double>& product) { job.product = product; });
+  return job;
+}
+
 Layout lay_out(const Gemm& gemm, const Plan& plan, void* workspace) {
-  Layout layout{};
+  Layout layout{plain_job(gemm)};
   auto& [job, chunk, sums, bytes] = layout;
   job.terms = static_cast<int>(min<int64_t>(gemm.k, plan.slice_terms));
   job.is_high = plan.request.is_high;
   job.prices = plan.prices;
-  Gemm single = gemm;
-  single.batch.count = 0;
-  for_each_real_product<double>(single,
-                                [&](const RealProduct<double>& product) { layout.job.product = product; });
   list_options(plan, job);
   chunk.runs = static_cast<int>(ceil_div(job.terms, run_terms));
   chunk.is_in_pieces = plan.request.uses_wgmma;
@@ -56,7 +63,6 @@ Layout lay_out(const Gemm& gemm, const Plan& plan, void* workspace) {
   arena.place(job.verdict, 1);
   for (int side = 0; side < 2; ++side) {
     Operand& operand = job.operands[side];
-    operand = operand_of(gemm, side);
     arena.place(operand.segments, operand.lines * ceil_div(job.terms, segment_terms));
     arena.place(operand.facts, operand.lines);
     arena.place(operand.slots, operand.lines);

@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(threads) judge_lines(const __grid_constant__ J
   const int64_t line = (block_index() - side * left_blocks) * threads + thread_index();
   static_assert(sampled_pairs == warp_size);
   if (block_index() == 0 && thread_index() < warp_size &&
-      sum_in_warp(job.verdict->hopeless_samples[thread_index()]) >= sampled_pairs * 3 / 4)
+      sum_in_warp(job.verdict->hopeless_samples[thread_index()]) > job.most_hopeless)
     lower_to(&job.verdict->may_suit, 0);
   float evenness = not_judged;
   if (line < operand.lines) {

@@ -11,8 +11,6 @@ namespace {
 constexpr int64_t least_terms = 64;
 // Longer slices would save next to nothing, and leave room for fewer lines.
 constexpr int64_t usual_slice_terms = 1 << 15;
-// The kernels count lines in 32 bits.
-constexpr int64_t most_lines = 1 << 30;
 // With fewer, the error would pass cuBLAS's on any data. The last ones fill four limbs.
 constexpr int least_real_moduli = 14;
 constexpr int least_complex_moduli = 15;

@@ -37,6 +37,9 @@ std::optional<Plan> plan_product(const Gemm& gemm, Request request, const gpu::D
 std::optional<Plan> plan_within(const Gemm& gemm, Plan plan, int64_t budget,
                                 const gpu::DeviceProperties& properties);
 
+/// With only what the plain kernel needs, for one matrix.
+Job plain_job(const Gemm& gemm);
+
 struct Layout {
   Job job;
   Chunk chunk;  ///< The first.

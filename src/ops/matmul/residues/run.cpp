@@ -4,6 +4,7 @@
 
 #include "core/options.hpp"
 #include "core/settings.hpp"
+#include "ops/matmul/residues/gram.hpp"
 #include "ops/matmul/residues/plan.hpp"
 #include "ops/runtime/scratch.hpp"
 
@@ -40,7 +41,7 @@ class Product {
     if (job_.is_high) {
       compensated_gemm_on_gpu(queue_, gemm_, {job_.operands[0].slots, job_.operands[1].slots});
     } else {
-      multiply_in_float64(queue_, job_, layout_.chunk.is_in_pieces);
+      multiply_in_float64(queue_, job_, {1, job_.terms}, layout_.chunk.is_in_pieces);
     }
     run_pass(Pass::residues, join_residues);
   }
@@ -126,6 +127,23 @@ Gemm slice_of(Gemm gemm, int64_t matrix, int64_t first_term, int64_t terms) {
   return gemm;
 }
 
+[[maybe_unused]] const char* try_gram(Context& context, const Gemm& gemm) {
+  gpu::Queue& queue = *context.gpu();
+  const std::optional<Shares> shares = plan_gram(gemm, queue.properties());
+  if (!shares || !has_wgmma(queue.properties())) return nullptr;
+  Job job = plain_job(gemm);
+  const RealProduct<double> whole = job.product;
+  job.product = partial_products(whole, shares->count);
+  job.product.c = static_cast<double*>(queue.try_scratch(result_bytes(job.product)));
+  if (job.product.c == nullptr) {
+    context.note_replanning();
+    return nullptr;
+  }
+  multiply_in_float64(queue, job, *shares, true);
+  add_triangles(queue, whole, job.product);
+  return "float64, one triangle";
+}
+
 /// Read at each call, so that a test can change it.
 Use wanted_use() {
   const std::string_view name = environment("ROWCOL_RESIDUES");
@@ -148,7 +166,7 @@ const char* try_gemm([[maybe_unused]] Context& context, [[maybe_unused]] const G
       request.uses_wgmma = false;
       plan = plan_product(gemm, request, properties);
     }
-    if (!plan) return nullptr;
+    if (!plan) return is_high ? nullptr : try_gram(context, gemm);
     void* workspace = nullptr;
     while (plan && (workspace = queue.try_scratch(plan->workspace_bytes)) == nullptr)
       plan = plan_within(gemm, *plan, plan->workspace_bytes * 3 / 4, properties);
