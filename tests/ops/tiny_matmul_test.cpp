@@ -77,6 +77,13 @@ TEST_P(TinyMatmul, EverySideOverSeveralBlocks) {
   }
 }
 
+TEST_P(TinyMatmul, MatricesTimesVectors) {
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    for (const auto& [m, k] : {std::pair{16, 16}, {5, 8}, {1, 16}, {7, 4}})
+      check({.a = {131, m, k}, .b = {131, k, 1}, .dtype = dtype, .scales = m % 2 == 1});
+  }
+}
+
 TEST_P(TinyMatmul, EveryOpAndLayout) {
   std::size_t turn = 0;
   for (const DType dtype : floating_types) {

@@ -182,8 +182,44 @@ __global__ void __launch_bounds__(most_tiny_threads)
   });
 }
 
+/// Gapless matrices times vectors. No element of a matrix is used twice, so nothing is staged.
+template <class T>
+__global__ void __launch_bounds__(most_tiny_threads)
+    multiply_unstaged(const __grid_constant__ TinyPlan plan, Scaling<T> scaling) {
+  constexpr int length = vector_length<T>;
+  using Terms = Pack<T, length>;
+  const auto& [c, a, b] = plan.stacks;
+  const int64_t first = int64_t{block_index()} * plan.products;
+  const int elements = static_cast<int>(min<int64_t>(plan.products, plan.count - first)) * a.area.value;
+  const auto element = [&](int turn) { return (thread_index() + turn * plan.grid.threads) * length; };
+  T sums[unstaged_vectors] = {};
+  ROWCOL_UNROLL
+  for (int turn = 0; turn < unstaged_vectors; ++turn) {
+    const int i = min(element(turn), elements - length);
+    const int term = a.area.quotient(i) * plan.k + (i & (plan.k - 1));
+    const Terms left = load_once(reinterpret_cast<const Terms*>(a.data + first * a.stride) + i / length);
+    const Terms right =
+        load_constant(reinterpret_cast<const Terms*>(b.data + first * b.stride) + term / length);
+    ROWCOL_UNROLL
+    for (int e = 0; e < length; ++e) add_term(sums[turn], left.values[e], right.values[e]);
+  }
+  T* const results = reinterpret_cast<T*>(const_cast<char*>(c.data) + first * c.stride);
+  ROWCOL_UNROLL
+  for (int turn = 0; turn < unstaged_vectors; ++turn) {
+    T sum = sums[turn];
+    for (int mask = 1; mask < plan.row_lanes; mask *= 2) sum += exchange_in_warp(sum, mask);
+    if (element(turn) >= elements || (element(turn) & (plan.k - 1)) != 0) continue;
+    T* const result = results + a.columns.quotient(element(turn));
+    store_whole(result, scaling.reads_old() ? scaling(sum, *result) : scaling(sum));
+  }
+}
+
 void launch_tiny(const Queue& queue, DType dtype, const TinyPlan& plan) {
   visit_floating(dtype, [&]<class T>(Tag<T>) {
+    if constexpr (!is_complex_v<T>) {
+      if (plan.row_lanes > 0)
+        return launch(queue, multiply_unstaged<T>, plan.grid, plan, Scaling<T>(plan.alpha, plan.beta));
+    }
     const std::array kernels{multiply_staged<T, 1>, multiply_staged<T, 2>, multiply_staged<T, 3>,
                              multiply_staged<T, largest_tiny_tile>};
     launch(queue, kernels.at(plan.tile_side - 1), plan.grid, plan, Scaling<T>(plan.alpha, plan.beta));

@@ -1,5 +1,7 @@
 #include "ops/matmul/tiny/plan.hpp"
 
+#include <bit>
+
 namespace rowcol {
 namespace {
 
@@ -10,6 +12,7 @@ constexpr int most_staged_bytes = 24 << 10;
 /// The side that reads shared memory least.
 int tiny_tile_side(const Gemm& gemm) {
   const auto reads = [&](int side) { return ceil_div(gemm.m, side) * ceil_div(gemm.n, side) * side; };
+  if (gemm.n == 1 && gemm.m >= 8) return 1;  // A square tile would repeat the one column.
   int best = largest_tiny_tile;
   for (int side = best - 1; side > 0; --side) {
     if (reads(side) < reads(best)) best = side;
@@ -73,6 +76,15 @@ TinyPlan plan_tiny_gemm(const Gemm& gemm) {
   plan.batch = gemm.batch;
   plan.count = gemm.batch.turns();
   plan.lists_offsets = gemm.batch.count > 1;
+
+  const auto row_bytes = static_cast<unsigned>(plan.k * element);
+  if (plan.n == 1 && !is_complex(gemm.dtype) && gemm.a.op == Op::none && std::has_single_bit(row_bytes) &&
+      row_bytes >= gpu::vector_bytes && a.is_one_run && c.is_one_run && b.is_one_run) {
+    plan.row_lanes = static_cast<int>(row_bytes / gpu::vector_bytes);
+    plan.products = tiny_threads * unstaged_vectors / (plan.m * plan.row_lanes);
+    plan.grid = {ceil_div(plan.count, plan.products), tiny_threads, 0};
+    return plan;
+  }
 
   plan.tile_side = tiny_tile_side(gemm);
   plan.down = static_cast<int>(ceil_div(gemm.m, plan.tile_side));

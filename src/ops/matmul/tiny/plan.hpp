@@ -9,6 +9,8 @@ namespace rowcol {
 
 inline constexpr int most_tiny_threads = 256;
 inline constexpr int largest_tiny_tile = 4;
+/// Of the matrices, for each thread that takes them without staging.
+inline constexpr int unstaged_vectors = 4;
 
 /// The matrices of c, a or b as they are stored, and their place in shared memory. Sizes are in bytes.
 struct TinyStack {
@@ -52,6 +54,9 @@ struct TinyPlan {
   int down;
   SmallDivisor across;
   SmallDivisor tiles;  ///< Of one product.
+
+  /// If not 0, each product is a matrix times a vector that needs no staging, and so many lanes share a row.
+  int row_lanes;
 
   Loops<3> batch;
   /// If the batch has several loops, shared memory starts with the three offsets of each product.

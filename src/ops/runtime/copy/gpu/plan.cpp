@@ -108,8 +108,9 @@ std::optional<TransposePlan> plan_transpose(const CopyProblem& problem, const Tr
   return plan;
 }
 
-std::optional<StackTransposePlan> plan_stack_transpose(const CopyProblem& problem, const Transposition& shape,
-                                                       int block_bytes) {
+std::optional<StackTransposePlan> plan_stack_transpose(const CopyProblem& problem,
+                                                       const Transposition& shape) {
+  constexpr int block_bytes = 16 << 10;
   const int64_t word = problem.word_bytes;
   const int64_t matrix_bytes = shape.rows * shape.columns * word;
   if (!shape.is_gapless_batch(word) || matrix_bytes > largest_stacked_matrix_bytes ||

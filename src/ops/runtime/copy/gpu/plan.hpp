@@ -75,8 +75,8 @@ struct StackTransposePlan {
 };
 
 /// Nothing if the batch is of another kind.
-std::optional<StackTransposePlan> plan_stack_transpose(const CopyProblem& problem, const Transposition& shape,
-                                                       int block_bytes = 16 << 10);
+std::optional<StackTransposePlan> plan_stack_transpose(const CopyProblem& problem,
+                                                       const Transposition& shape);
 
 void transpose_on_gpu(gpu::Queue& queue, const StackTransposePlan& plan, int64_t word_bytes);
 
