@@ -203,11 +203,13 @@ bool ThreadPool::visit(int index, int worker) {
   return has_worked;
 }
 
-/// Each thread that joins a loop wakes two more, which spares the caller the time to wake them all.
+/// Each thread that joins a loop wakes some more, which spares the caller the time to wake very many. Among
+/// another library's spinning threads each hand-over is slow, so there must be few.
 void ThreadPool::wake_workers(Loop& loop) {
+  constexpr int at_once = 16;
   if (loop.unwoken() <= 0) return;
-  const int left = loop.unwoken().fetch_sub(2);
-  if (left > 0) wake(open_, std::min(left, 2));
+  const int left = loop.unwoken().fetch_sub(at_once);
+  if (left > 0) wake(open_, std::min(left, at_once));
 }
 
 void ThreadPool::await_visitors(Entry& entry, Loop& loop) {
