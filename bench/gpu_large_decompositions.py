@@ -24,8 +24,9 @@ def general(a: Any) -> list[Any]:
 
 
 def definite(a: Any) -> list[Any]:
+    """The lowest eigenvalue of `a + a.mH` is near -2.83·√n, and now and then below -3·√n."""
     a = a + a.mH
-    a.diagonal(dim1=-2, dim2=-1).add_(3 * a.shape[-1] ** 0.5)
+    a.diagonal(dim1=-2, dim2=-1).add_(4 * a.shape[-1] ** 0.5)
     return [a]
 
 

@@ -133,7 +133,9 @@ def in_float64(name: str) -> Maker:
     def widened(random: np.random.Generator, values: Any) -> Any:
         if name.startswith("integers") or (name == "permutation" and values.min() == 0):
             return values.astype(float)
-        return values * (1 + 2**-23 * random.random(None if name == "constant" else values.shape))
+        return values.astype(float) * (
+            1 + 2**-23 * random.random(None if name == "constant" else values.shape)
+        )
 
     def make(random: np.random.Generator, m: int, k: int, n: int) -> Pair:
         a, b = ALL[name](random, m, k, n)

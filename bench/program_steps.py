@@ -171,7 +171,7 @@ def newton_schulz() -> Step:
 
 def correlated_samples() -> Step:
     covariance = torch.cov(patches(32, 32, 16384).T.double()) + 1e-4 * torch.eye(3072)
-    factor, noise = torch.linalg.cholesky(covariance).float(), torch.randn(3072, 8192)
+    factor, noise = torch.linalg.cholesky(covariance).to(torch.get_default_dtype()), torch.randn(3072, 8192)
     return lambda: factor @ noise
 
 

@@ -165,6 +165,7 @@ TABLES = {
     ),
     "declined calls": (case_table, select("unchanged programs", "declined")),
     "accelerated linalg": (group_table, select("accelerated linalg")),
+    "float64 programs": (program_table, select("float64 programs")),
     "thin products": (case_table, select("product shapes", "thin")),
     "random shapes": (group_table, select("product shapes", "random")),
     "tiny": (case_table, select("gpu tiny")),
