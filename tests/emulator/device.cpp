@@ -161,6 +161,7 @@ bool gemm_on_gpu(gpu::Queue& /*queue*/, const Gemm& gemm) {
 void hopper::mma_float64(double (&/*sums*/)[4], const double (&/*rows*/)[4], const double (&/*column*/)[2]) {
   gpu::fault("an instruction of the tensor cores");
 }
+void hopper::named_barrier_sync(int /*barrier*/) { gpu::fault("a barrier of a kernel for Hopper"); }
 bool residues::has_wgmma(const gpu::DeviceProperties& /*properties*/) { return false; }
 void residues::multiply_with_wgmma(gpu::Queue& /*queue*/, const Job& /*job*/, const Chunk& /*chunk*/,
                                    Pass /*pass*/) {
