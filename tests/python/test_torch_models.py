@@ -129,6 +129,22 @@ assert torch.export.load(sys.argv[1]).module()(4 * torch.eye(2))[0, 0] == 0.25
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.parametrize("mode", ["enable_grad", "inference_mode"])
+def test_torch_compiled_product_takes_any_number_of_matrices(torch, mode):
+    compiled = torch.compile(lambda s, x: rowcol.spmv(s, x), fullgraph=True, backend="aot_eager")
+    x = torch.ones(1, requires_grad=True)
+    matrices = [rowcol.SparseMatrix.from_coo((1, 1), [0], [0], [n]) for n in range(12)]
+    with getattr(torch, mode)():
+        results = [compiled(s, x) for s in matrices]
+    assert torch.cat(results).tolist() == list(range(12))
+    if mode == "enable_grad":
+        assert torch.autograd.grad(results, x)[0] == sum(range(12))
+        last = compiled(rowcol.SparseMatrix.from_coo((1, 1), [0], [0], [1]), x)
+        gc.collect()
+        with pytest.raises(ValueError, match="the SparseMatrix is gone"):
+            last.backward()
+
+
 def test_torch_transforms_nest_and_compile(torch, torch_device):
     a = torch.randn(4, 3, 3, dtype=torch.float64, device=torch_device)
     grad, jacrev = torch.func.grad, torch.func.jacrev

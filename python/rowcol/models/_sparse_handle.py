@@ -31,7 +31,7 @@ class SparseHandle:
 
 def handle_of(matrix: _core.Sparse) -> SparseHandle:
     # At random, so that a graph from another process cannot name the wrong matrix.
-    number = int.from_bytes(os.urandom(8), "little", signed=True)
+    number = int.from_bytes(os.urandom(7), "little")
     key = np.array([number], np.int64)
     _MATRICES[number] = matrix
     weakref.finalize(key, _MATRICES.pop, number)

@@ -27,9 +27,9 @@ def _tensor(operand: Array) -> Array:
 
 
 def _with_tensor_key(s: SparseHandle) -> SparseHandle:
-    # A strict export would make a fake tensor of the array.
-    key = torch.tensor([s.number], device="cpu") if torch.compiler.is_exporting() else torch.from_numpy(s.key)
-    return SparseHandle(key, s.shape, s.dtype)
+    if torch.compiler.is_compiling():  # A NumPy array fails in inference mode, and in a strict export.
+        return SparseHandle(torch.full((1,), s.number, dtype=torch.int64, device="cpu"), s.shape, s.dtype)
+    return SparseHandle(torch.from_numpy(s.key), s.shape, s.dtype)
 
 
 def _is_operator_call(name: str, given: dict[str, Any]) -> bool:
