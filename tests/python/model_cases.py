@@ -143,17 +143,33 @@ add_call("matmul", (3, 2), (2, 4, 3), op_a="transpose", op_b="adjoint", alpha=-2
 add_call("matmul", (3,), (3,), op_a="adjoint", op_b="adjoint", real=False)
 add("spmv", lambda x: SPARSE[False] @ x, (4,))
 add("spmv-complex-matrix", lambda x: SPARSE[True] @ x, (4, 2), complex=False)
+add("spmv-from-the-left", lambda x: x @ SPARSE[True].H, (2, 4), real=False)
 for op in "transpose", "adjoint":
     add("spmv", partial(rowcol.spmv, SPARSE[True]), (3, 2), op=op, alpha=2j, real=False)
 
 add_call("summed_area", IMAGE)
 add("rectangle_sums", rectangle_sums, IMAGE)
-for border in "shrink", "reflect", "nearest", "constant":
+for border in "shrink", "reflect", "nearest", "constant", "mirror", "wrap":
+    add_call("box_filter", (2, 3, 4), size=(2, 8), axes=(-1, 1), border=border, complex=False)
     add_call("box_filter", IMAGE, radius=(1, 6), border=border, complex=border == "shrink")
     add("box_filter-masked", masked_box_filter, IMAGE, border=border, complex=False)
+for border in "shrink", "mirror":
+    add(
+        "box_filter-masked",
+        masked_box_filter,
+        (5, 2, 4),
+        size=(4, 3),
+        axes=(2, 0),
+        border=border,
+        complex=False,
+    )
+add_call("box_filter", (1, 3), size=(3, 2), border="mirror")
+add_call("summed_area", (2, 3, 2, 2), axes=(3, 1), complex=False)
+add("rectangle_sums", rectangle_sums, (2, 5, 2, 4), axes=(-1, 1), complex=False)
 for mode in "max", "min", "mean", "sum":
     add_call("pool", (5, 6, 2), size=(2, 3), stride=(2, 1), mode=mode, complex=mode == "mean")
 add_call("pool", (5, 5), size=2, complex=False)
+add_call("pool", (2, 1, 4, 5), size=(3, 2), stride=1, axes=(-1, -2), complex=False)
 
 for shape in (2, 3, 3), (4, 2), (2, 4):
     add_call("lu", shape)

@@ -64,15 +64,15 @@ def network(torch, torch_device):
         def __init__(self):
             super().__init__()
             self.weight = torch.nn.Parameter(torch.randn(5, 6, dtype=torch.float64, device=torch_device))
-            self.graph = rowcol.SparseMatrix.from_coo((2, 5), [0, 1, 1], [4, 0, 2], [1.0, 2.0, 3.0])
+            self.graph = rowcol.SparseMatrix.from_coo((5, 2), [4, 0, 2], [0, 1, 1], [1.0, 2.0, 3.0])
 
         def forward(self, image):
-            image = rowcol.pool(rowcol.box_filter(image, 1, border="nearest"), 2)
+            image = rowcol.pool(rowcol.box_filter(image, size=(3, 4), border="mirror"), 2)
             angles = rowcol.spectral_angle(image, self.weight, bands=slice(1, None))
-            features = rowcol.mean(rowcol.matmul(image, self.weight, op_b="transpose") + angles, 1)
+            features = rowcol.std(rowcol.matmul(image, self.weight, op_b="transpose") + angles, 1)
             values, _ = rowcol.eigh(rowcol.matmul(features, features, op_a="adjoint", alpha=0.5))
             shares = rowcol.unmix(image, self.weight[:3], constraint="nonnegative")
-            best = rowcol.max_with_index(rowcol.spmv(self.graph, features.mT), 0)[0]
+            best = rowcol.max_with_index(rowcol.spmv(self.graph.T, features.mT), 0)[0]
             return best * values[-1] + rowcol.sum(rowcol.summed_area(shares)) + rowcol.svd(self.weight).S[0]
 
     return Network()

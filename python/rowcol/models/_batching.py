@@ -43,7 +43,7 @@ def reduction(call: Call, _batched: list[str], member: Call) -> Arrays:
 def images(call: Call, batched: list[str], member: Call) -> Arrays:
     if batched == ["rectangles"]:
         return (call.xp.moveaxis(call.again()[0], max(image_axes(member)) - 1, 0),)
-    if batched not in (["a"], ["table"]) or "axes" not in call.arguments:
+    if batched not in (["a"], ["table"]):
         return loop(call, batched, member)
     return call.again(axes=tuple(axis + 1 for axis in image_axes(member)))
 

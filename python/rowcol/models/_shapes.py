@@ -19,7 +19,7 @@ def reduced_axes(call: Call) -> tuple[int, ...]:
 
 def image_axes(call: Call) -> tuple[int, int]:
     rank = len(next(iter(call.operands.values())).shape)
-    rows, columns = (axis % rank for axis in call.get("axes") or (0, 1))
+    rows, columns = (axis % rank for axis in call["axes"])
     return rows, columns
 
 

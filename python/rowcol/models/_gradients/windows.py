@@ -8,10 +8,6 @@ from rowcol.models._gradients.rule import Gradients, ratio, reads
 from rowcol.models._shapes import image_axes, resized
 
 
-def _axes(call: Call) -> dict[str, object]:
-    return {"axes": call["axes"]} if "axes" in call.arguments else {}
-
-
 @reads()
 def summed_area(call: Call, _results: Arrays, grad: Array) -> Gradients:
     """Each pixel gets the sum of the cells below and to the right of it."""
@@ -57,12 +53,11 @@ def _sources(xp: Toolkit, border: str, positions: Array, length: int) -> Array:
 def _adjoint_of_means(call: Call, border: str, sizes: tuple[int, ...], image: Array) -> Array:
     xp = call.xp
     if border in ("constant", "reflect", "wrap") and all(size % 2 for size in sizes):  # It is symmetric.
-        radius = tuple(size // 2 for size in sizes)
-        return call.run("box_filter", image, radius, border, **_axes(call))
+        return call.run("box_filter", image, border=border, size=sizes, axes=call["axes"])
     for axis, size, window in zip(image_axes(call), sizes, [(sizes[0], 1), (1, sizes[1])], strict=True):
         length, before = image.shape[axis], size // 2
         image = call.run(
-            "pool", xp.pad(image, axis, size - 1, size - 1), window, (1, 1), "mean", **_axes(call)
+            "pool", xp.pad(image, axis, size - 1, size - 1), window, (1, 1), "mean", axes=call["axes"]
         )
         if border == "constant":
             image = xp.take(image, xp.arange(length) + before, axis)
@@ -78,7 +73,7 @@ def box_filter(call: Call, _results: Arrays, grad: Array) -> Gradients:
     xp, axes, border, mask = call.xp, image_axes(call), call["border"], call["mask"]
     if 0 in grad.shape:
         return {"a": grad}
-    sizes = call.get("size") or tuple(2 * radius + 1 for radius in call["radius"])
+    sizes = call["size"] or tuple(2 * radius + 1 for radius in call["radius"])
     if border == "shrink":  # A longer window covers no more.
         sizes = tuple(min(size, 2 * grad.shape[axis] + 1) for size, axis in zip(sizes, axes, strict=True))
     elif mask is None:
@@ -86,14 +81,9 @@ def box_filter(call: Call, _results: Arrays, grad: Array) -> Gradients:
     extended = "constant" if border == "shrink" else border
     rows, columns = (xp.arange(grad.shape[axis]) >= 0 for axis in axes)
     is_used = rows[:, None] & columns if mask is None else mask != 0
-    window = (
-        {"size": sizes, "radius": (1, 1)}
-        if call.get("size")
-        else {"radius": tuple(size // 2 for size in sizes)}
-    )
     # The zeros of a constant border count, so there it is the masked pixels that are averaged.
     weights = xp.cast(~is_used if border == "constant" else is_used, xp.float64)
-    share = call.run("box_filter", weights, border=extended, **window)
+    share = call.run("box_filter", weights, border=extended, size=sizes)
     share = xp.cast(1 - share if border == "constant" else share, grad.dtype)
     shape = resized((1,) * grad.ndim, {axis: grad.shape[axis] for axis in axes})
     is_used, share = ((x if axes[0] < axes[1] else x.mT).reshape(shape) for x in (is_used, share))
