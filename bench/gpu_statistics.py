@@ -55,32 +55,29 @@ def bench_large(name: str, dtype: str, shape: tuple[int, ...], axis: Axes) -> No
     ).record()
 
 
-def graph_seconds(work: Callable[[], object], calls: int = 100) -> float:
-    """Time the GPU alone, by replaying calls from a CUDA graph."""
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        for _ in range(calls):
-            work()
-    return median_seconds(graph.replay, wait, calls=5) / calls
+def queued_seconds(work: Callable[[], object], calls: int = 200) -> float:
+    """Time the GPU alone, which is held up until all the calls are queued."""
+    start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    torch.cuda._sleep(30_000_000)
+    start.record()
+    for _ in range(calls):
+        work()
+    end.record()
+    end.synchronize()
+    return float(start.elapsed_time(end)) / 1000 / calls
 
 
 def bench_middle(side: int, axis: Axes) -> None:
     a = random("float32", side, side)
-    out = rowcol.sum(a, axis)
-    torch.testing.assert_close(out, a.double().sum(axis).float())
-    case = f"sum float32 {side}x{side} {label(axis)}"
-    for group, keywords, seconds_of in (
-        ("whole call", {}, partial(median_seconds, wait=wait, calls=1000)),
-        ("in a graph", {"out": out}, graph_seconds),
+    torch.testing.assert_close(rowcol.sum(a, axis), a.double().sum(axis).float())
+    works = {"rowcol": lambda: rowcol.sum(a, axis), "PyTorch": lambda: torch.sum(a, axis)}
+    for part, seconds_of in (
+        ("whole call", partial(median_seconds, wait=wait, calls=1000)),
+        ("GPU alone", queued_seconds),
     ):
-        works = {
-            "rowcol": partial(rowcol.sum, a, axis, **keywords),
-            "PyTorch": partial(torch.sum, a, axis, **keywords),
-        }
         peers = in_turns(works, seconds_of)
-        Result(
-            "gpu statistics", MACHINE, "middle", f"{case}, {group}", peers.pop("rowcol"), 0, peers
-        ).record()
+        case = f"sum float32 {side}x{side} {label(axis)}, {part}"
+        Result("gpu statistics", MACHINE, "middle", case, peers.pop("rowcol"), 0, peers).record()
 
 
 def main() -> None:

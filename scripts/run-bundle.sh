@@ -51,7 +51,7 @@ step_python() {
 }
 step_memcheck() { sanitize memcheck '*/gpu:Gpu*:Recursions.*-*Large*'; }
 # One test for each kernel and each of its uses of shared memory; this tool is slow.
-step_racecheck() { sanitize racecheck 'Transpose.E*/gpu:Reduce*Width/gpu:Reduce*Shares/gpu:Statistics*Shares/gpu:Exact*Cancel*/gpu:Matmul.Sizes*/gpu:Gpu*EachKernel*'\
+step_racecheck() { sanitize racecheck 'Transpose.E*/gpu:Reduce*Width/gpu:Reduce*Shares/gpu:Statistics*Shares/gpu:Reduce.OneLaunch*/gpu:Exact*Cancel*/gpu:Matmul.Sizes*/gpu:Gpu*EachKernel*'\
 ':Box*Tiles/gpu:Box*Long*/gpu:Box*Aligned*/gpu:Pool*Aligned*/gpu:Summed*Vectors/gpu:Summed*Channels/gpu'\
 ':Box*Stacks/gpu:Summed*Stacks*/gpu'\
 ':Spmv.Every*/gpu:Spmv.Several*/gpu:Lu.WholeTiles*/gpu:Det.EveryLayout/gpu'\

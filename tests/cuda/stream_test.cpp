@@ -85,6 +85,22 @@ class GpuStreams : public NeedsGpu {
   Array total;
 };
 
+TEST_F(GpuStreams, DoNotShareScratchEvenOnceDestroyed) {
+  const Array twos = constant(2);
+  std::vector<Array> totals;
+  for (int round = 0; round < 40; ++round) {
+    cudaStream_t brief = nullptr;
+    EXPECT_CUDA(cudaStreamCreateWithFlags(&brief, cudaStreamNonBlocking));
+    for (int i = 0; i < 5; ++i) {
+      totals.push_back(sum(ones, {.stream = stream}));
+      totals.push_back(sum(twos, {.stream = brief}));
+    }
+    EXPECT_CUDA(cudaStreamDestroy(brief));
+  }
+  release_gpu_memory();
+  for (std::size_t i = 0; i < totals.size(); ++i) EXPECT_TRUE(holds(totals[i], {0x1p20L * (1 + i % 2)})) << i;
+}
+
 TEST_F(GpuStreams, CallsFollowTheStreamWithoutWaiting) {
   warm_up();
   const Array late = constant(0);

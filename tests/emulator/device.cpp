@@ -11,6 +11,7 @@
 #include "core/profile.hpp"
 #include "emulator/failures.hpp"
 #include "emulator/fault.hpp"
+#include "gpu/arrivals.hpp"
 #include "ops/linalg/decompose/vendor/decomposer.hpp"
 #include "ops/matmul/gemm.hpp"
 #include "ops/matmul/hopper.cuh"
@@ -210,6 +211,12 @@ int64_t live_allocations() {
 }
 
 int current_index() { return 0; }
+
+/// Like a real reserve, they last from call to call, and a memory limit turns them off.
+std::uint64_t* arrival_counters(Queue& /*queue*/) {
+  thread_local std::array<std::uint64_t, arrival_counter_count> counters{};
+  return memory_limit() < 0 ? counters.data() : nullptr;
+}
 int64_t memory_limit() { return limit; }
 
 std::unique_ptr<Queue> open_private_queue(int index) {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "support/memory_limit.hpp"
 #include "support/targets.hpp"
 
 namespace rowcol::test {
@@ -135,6 +136,24 @@ TEST_P(Reduce, RepeatsItsBits) {
   for (const std::optional<int> axis : {std::optional<int>(), {0}, {1}}) {
     const Numbers first = numbers_of(sum(a, {.axis = axis, .device = device()}));
     for (int i = 0; i < 3; ++i) EXPECT_TRUE(holds(sum(a, {.axis = axis, .device = device()}), first));
+  }
+}
+
+// A GPU merges in the same launch only without a memory limit.
+TEST_P(Reduce, OneLaunchGivesTheBitsOfTwo) {
+  if (GetParam() != Target::gpu) return;
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const Numbers values = numbers_of(random_array({1100, 520}, dtype));
+    // Large terms that cancel make the result depend on the order.
+    const Array a = placed(make_array({1100, 520}, dtype, [&](int64_t i) {
+      return i / 520 % 275 != 0 ? values[i] : i / 520 % 550 == 0 ? 1e30L : -1e30L;
+    }));
+    for (const std::optional<int> axis : {std::optional<int>(), {0}}) {
+      const Numbers first = numbers_of(sum(a, {.axis = axis}));
+      EXPECT_TRUE(holds(sum(a, {.axis = axis}), first));
+      const MemoryLimit limit(int64_t{1} << 40);
+      EXPECT_TRUE(holds(sum(a, {.axis = axis}), first));
+    }
   }
 }
 

@@ -80,6 +80,42 @@ void Pool::free(void* pointer, std::int64_t bytes, cudaStream_t stream) {
   bytes_in_use_ -= bytes;
 }
 
+Pool::Reserve Pool::borrow_reserve(std::int64_t bytes, cudaStream_t stream) {
+  // That of a stream which is gone cannot be freed without waiting, so it stays until `trim`.
+  constexpr std::size_t most_reserves = 16;
+  Reserve reserve;
+  if (bytes > reserve_bytes - counter_bytes || memory_limit() >= 0 || is_capturing(stream)) return reserve;
+  const RelaxedCapture relaxed;
+  if (cudaStreamGetId(stream, &reserve.stream_id) != cudaSuccess) {
+    cudaGetLastError();
+    return reserve;
+  }
+  cudaMemPool_t pool = handle();
+  const std::lock_guard lock(mutex_);
+  const auto idle = std::ranges::find(idle_reserves_, reserve.stream_id, &Reserve::stream_id);
+  if (idle != idle_reserves_.end()) {
+    reserve = *idle;
+    idle_reserves_.erase(idle);
+  } else {
+    if (reserve_count_ == most_reserves) return {};
+    idle_reserves_.reserve(most_reserves);  // Returning one must not throw.
+    if (cudaMallocFromPoolAsync(&reserve.pointer, reserve_bytes, pool, stream) != cudaSuccess) {
+      cudaGetLastError();
+      return {};
+    }
+    check(cudaMemsetAsync(reserve.pointer, 0, counter_bytes, stream), "filling memory");
+    ++reserve_count_;
+  }
+  bytes_in_use_ += bytes;
+  return reserve;
+}
+
+void Pool::return_reserve(Reserve reserve, std::int64_t bytes) {
+  bytes_in_use_ -= bytes;
+  const std::lock_guard lock(mutex_);
+  idle_reserves_.push_back(reserve);
+}
+
 std::int64_t Pool::bytes_free() {
   std::size_t on_card = 0;
   std::size_t total = 0;
@@ -87,9 +123,9 @@ std::int64_t Pool::bytes_free() {
   check(cudaMemGetInfo(&on_card, &total), "measuring its memory");
   check(cudaMemPoolGetAttribute(handle(), cudaMemPoolAttrReservedMemCurrent, &reserved),
         "measuring its memory");
-  const auto most = static_cast<std::int64_t>(on_card + reserved);
   std::int64_t held = bytes_in_use_;
   const std::lock_guard lock(mutex_);
+  const auto most = static_cast<std::int64_t>(on_card + reserved - reserve_count_ * reserve_bytes);
   for (const Block& block : retired_) held -= block.bytes;
   return std::max<std::int64_t>(0, (memory_limit() < 0 ? most : std::min(most, memory_limit())) - held);
 }
@@ -169,7 +205,16 @@ void Pool::free_retired(cudaStream_t stream, bool even_if_busy) {
 
 void Pool::trim() {
   free_retired(nullptr, true);
+  std::vector<Reserve> reserves;
+  {
+    const std::lock_guard lock(mutex_);
+    reserves = idle_reserves_;
+    idle_reserves_.clear();
+    reserve_count_ -= reserves.size();
+  }
   check(cudaDeviceSynchronize(), "finishing its work");
+  for (const Reserve& reserve : reserves) cudaFreeAsync(reserve.pointer, nullptr);
+  check(cudaStreamSynchronize(nullptr), "finishing its work");
   check(cudaMemPoolTrimTo(handle(), 0), "releasing memory");
 }
 

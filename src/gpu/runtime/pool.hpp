@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "gpu/arrivals.hpp"
 #include "gpu/runtime/cuda.hpp"
 
 namespace rowcol::gpu {
@@ -22,6 +23,18 @@ class Pool {
   void free(void* pointer, std::int64_t bytes, cudaStream_t stream);
   std::int64_t bytes_free();
   [[noreturn]] void throw_exhausted(std::int64_t bytes) const;
+
+  /// A block that stays with one stream from call to call, since allocating and freeing take the host as long
+  /// as a launch does. The stream's order keeps its users apart.
+  struct Reserve {
+    unsigned long long stream_id = 0;  ///< Unlike a handle, it is never used again.
+    void* pointer = nullptr;           ///< It starts with the arrival counters.
+  };
+  static constexpr std::int64_t reserve_bytes = 2 << 20;
+  static constexpr std::int64_t counter_bytes = arrival_counter_count * sizeof(std::uint64_t);
+  /// For one call, which uses `bytes` of it. The pointer is null if none is to be had.
+  Reserve borrow_reserve(std::int64_t bytes, cudaStream_t stream);
+  void return_reserve(Reserve reserve, std::int64_t bytes);
 
   /// Turns a block from `try_allocate` into an array's memory.
   std::shared_ptr<void> adopt(void* pointer, std::int64_t bytes);
@@ -51,6 +64,8 @@ class Pool {
   std::mutex mutex_;
   std::map<const void*, Block> arrays_;
   std::vector<Block> retired_;
+  std::vector<Reserve> idle_reserves_;
+  std::size_t reserve_count_ = 0;  ///< Idle or not.
   Spares<cudaEvent_t> events_;
 };
 

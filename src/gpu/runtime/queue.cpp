@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/portable.hpp"
 #include "gpu/runtime/cuda.hpp"
 #include "gpu/runtime/mapped_buffers.hpp"
 #include "gpu/runtime/pool.hpp"
@@ -77,7 +78,8 @@ class CudaQueue final : public Queue {
 
   void* try_scratch(int64_t bytes) override {
     bytes = padded(bytes);
-    void* pointer = lender_ == nullptr ? take(bytes) : counted(lender_->lend(index_, bytes), bytes);
+    void* pointer = lender_ == nullptr ? take_reserve(bytes) : counted(lender_->lend(index_, bytes), bytes);
+    if (pointer == nullptr && lender_ == nullptr) pointer = take(bytes);
     if (pointer != nullptr) scratch_.emplace_back(pointer, bytes);
     return pointer;
   }
@@ -93,7 +95,13 @@ class CudaQueue final : public Queue {
   void free_scratch_from(std::size_t block) override {
     for (; scratch_.size() > block; scratch_.pop_back()) {
       const auto [pointer, bytes] = scratch_.back();
-      lender_ == nullptr ? pool_.free(pointer, bytes, stream_) : lender_->take_back(pointer);
+      if (lender_ != nullptr) {
+        lender_->take_back(pointer);
+      } else if (reserve_.pointer != nullptr && pointer == end_of_reserve(bytes)) {
+        pool_.return_reserve(std::exchange(reserve_, {}), bytes);
+      } else {
+        pool_.free(pointer, bytes, stream_);
+      }
       bytes_held_ -= bytes;
     }
   }
@@ -143,6 +151,8 @@ class CudaQueue final : public Queue {
     return milliseconds * 1e-3;
   }
 
+  void* reserve() const { return reserve_.pointer; }
+
  private:
   static int64_t padded(int64_t bytes) { return std::max<int64_t>(bytes, 1); }
 
@@ -160,6 +170,17 @@ class CudaQueue final : public Queue {
     return pointer;
   }
 
+  void* take_reserve(int64_t bytes) {
+    if (reserve_.pointer != nullptr || is_private_) return nullptr;
+    reserve_ = pool_.borrow_reserve(bytes, stream_);
+    return reserve_.pointer == nullptr ? nullptr : counted(end_of_reserve(bytes), bytes);
+  }
+
+  /// There a sanitizer still sees an overrun. It is aligned like the pool's own blocks.
+  void* end_of_reserve(int64_t bytes) const {
+    return advance(reserve_.pointer, Pool::reserve_bytes - round_up(bytes, 512));
+  }
+
   const Card& card_;
   DeviceScope scope_;
   int index_;
@@ -170,12 +191,17 @@ class CudaQueue final : public Queue {
   bool is_private_;
   MappedBuffers mapped_buffers_;
   std::vector<std::pair<void*, int64_t>> scratch_;
+  Pool::Reserve reserve_;
   int64_t bytes_held_ = 0;
   int64_t bytes_taken_ = 0;
   std::array<cudaEvent_t, 2> timer_{};
 };
 
 }  // namespace
+
+std::uint64_t* arrival_counters(Queue& queue) {
+  return static_cast<std::uint64_t*>(static_cast<CudaQueue&>(queue).reserve());
+}
 
 std::unique_ptr<Queue> open_queue(int index, Stream stream) {
   return std::make_unique<CudaQueue>(index, stream, false);

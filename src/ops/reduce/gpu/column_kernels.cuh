@@ -70,10 +70,8 @@ __device__ __forceinline__ void finish_columns(const ReducePlan& plan, const Col
 /// A thread's accumulators are neighbours, and one load fills them. In gapless rows they may span several
 /// rows.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads,
-                                  blocks_for<Reducer>(blocks_with_many_accumulators,
-                                                      vector_accumulators(sizeof(typename Reducer::Element))))
-    reduce_vector_columns(ReducePlan plan, Destination<Reducer> destination) {
+__device__ __forceinline__ void reduce_block_of_vector_columns(const ReducePlan& plan,
+                                                               const Destination<Reducer>& destination) {
   using T = typename Reducer::Element;
   constexpr int length = vector_accumulators(sizeof(T));
   using Vector = Pack<T, length>;
@@ -107,6 +105,15 @@ __global__ void __launch_bounds__(reduce_threads,
         Reducer::renumbered(locals[i], accumulator.row, plan.tile_rows);
   }
   finish_columns(plan, tile, destination);
+}
+
+template <class Reducer>
+__global__ void __launch_bounds__(reduce_threads,
+                                  blocks_for<Reducer>(blocks_with_many_accumulators,
+                                                      vector_accumulators(sizeof(typename Reducer::Element)),
+                                                      32))
+    reduce_vector_columns(ReducePlan plan, Destination<Reducer> destination) {
+  reduce_block_of_vector_columns(plan, destination);
 }
 
 /// For any strides and alignment. A thread's accumulators are a block's width apart.

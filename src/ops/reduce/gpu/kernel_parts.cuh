@@ -15,9 +15,10 @@ inline constexpr int blocks_with_one_accumulator = 6;
 
 /// `usual`, or as many blocks as leave registers for each thread's `accumulators` of a large state.
 template <class Reducer>
-ROWCOL_HOST_DEVICE constexpr int blocks_for(int usual, int accumulators) {
+ROWCOL_HOST_DEVICE constexpr int blocks_for(int usual, int accumulators, int other_registers = 48) {
   if constexpr (requires { Reducer::needs_registers; }) {
-    const int registers = 48 + accumulators * static_cast<int>(sizeof(typename Reducer::Local)) / 4;
+    const int registers =
+        other_registers + accumulators * static_cast<int>(sizeof(typename Reducer::Local)) / 4;
     return min(usual, max(1, (64 << 10) / (reduce_threads * registers)));
   } else {
     return usual;

@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include "ops/reduce/gpu/column_kernels.cuh"
-#include "ops/reduce/gpu/line_kernels.cuh"
+#include "ops/reduce/gpu/one_launch.cuh"
 
 namespace rowcol::gpu {
 
@@ -48,6 +47,8 @@ const char* launch_reduction(Queue& queue, const ReduceProblem& problem, const R
   auto* const last = static_cast<Partial*>(problem.partials);
   Destination<Reducer> destination{reducer, geometry, input,
                                    needs_partials(geometry, plan.shares) ? new_partials(count) : last};
+  if (last == nullptr && destination.partials != nullptr && launch_once(queue, plan, destination))
+    return name_of(plan.kernel);
   launch(queue, kernel_for<Reducer>(plan.kernel), plan.grid, plan, destination);
   while (destination.partials != last) {
     const Partial* partials = destination.partials;

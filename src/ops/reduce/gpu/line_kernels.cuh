@@ -28,8 +28,8 @@ __device__ __forceinline__ void add_run(const Reducer& reducer, typename Reducer
 
 /// Reads the lines straight from global memory. Neighbouring blocks take neighbouring shares of a line.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads, blocks_for<Reducer>(blocks_with_one_accumulator, 1))
-    reduce_lines(ReducePlan plan, Destination<Reducer> destination) {
+__device__ __forceinline__ void reduce_block_of_lines(const ReducePlan& plan,
+                                                      const Destination<Reducer>& destination) {
   const Geometry& geometry = destination.geometry;
   const int lanes = 1 << plan.lanes_log2;
   const int lane = thread_index() & (lanes - 1);
@@ -53,6 +53,12 @@ __global__ void __launch_bounds__(reduce_threads, blocks_for<Reducer>(blocks_wit
   }
   merge_lanes<Reducer>(local, plan.lanes_log2);
   if (exists && lane == 0) destination.deliver(local, number, line, share, first);
+}
+
+template <class Reducer>
+__global__ void __launch_bounds__(reduce_threads, blocks_for<Reducer>(blocks_with_one_accumulator, 1))
+    reduce_lines(ReducePlan plan, Destination<Reducer> destination) {
+  reduce_block_of_lines(plan, destination);
 }
 
 /// Copies a gapless run to shared memory at the same alignment, with the plan's padding.
@@ -140,27 +146,38 @@ __global__ void __launch_bounds__(reduce_threads,
   }
 }
 
-/// Writes to `destination.partials` if it is set, else the results.
+/// A block merges as many outputs as it has groups of lanes, from `first` on and below `end`. It writes to
+/// `merged` if that is set, else the results.
 template <class Reducer>
-__global__ void __launch_bounds__(reduce_threads, blocks_for<Reducer>(blocks_with_many_accumulators, 5))
-    merge_partials(const typename Reducer::Partial* partials, MergePlan plan,
-                   Destination<Reducer> destination) {
+__device__ __forceinline__ void merge_outputs(const typename Reducer::Partial* partials,
+                                              const MergePlan& plan, const Destination<Reducer>& destination,
+                                              int64_t first, int64_t end,
+                                              typename Reducer::Partial* merged = nullptr) {
   const int lanes = 1 << plan.lanes_log2;
   const int lane = thread_index() & (lanes - 1);
-  const int64_t output = (int64_t{block_index()} * reduce_threads + thread_index()) >> plan.lanes_log2;
-  const int count = output < plan.outputs ? static_cast<int>(ceil_div(plan.count - output, plan.outputs)) : 0;
+  const int64_t output = first + (thread_index() >> plan.lanes_log2);
+  const int count = output < end ? static_cast<int>(ceil_div(plan.count - output, plan.outputs)) : 0;
   auto total = Reducer::start_partial();
   for_items<4>(
       lane, lanes, count, [&](int i) { return partials[output + i * plan.outputs]; },
       [&](const auto& partial, int /*i*/) { Reducer::merge(total, partial); });
   merge_lanes<Reducer>(total, plan.lanes_log2);
-  if (lane != 0 || output >= plan.outputs) return;
-  if (destination.partials != nullptr) {
-    destination.partials[output] = total;
+  if (lane != 0 || output >= end) return;
+  if (merged != nullptr) {
+    merged[output] = total;
   } else {
     destination.reducer.store(total,
                               destination.geometry.all ? 0 : destination.geometry.line(output).position);
   }
+}
+
+/// Writes to `destination.partials` if it is set, else the results.
+template <class Reducer>
+__global__ void __launch_bounds__(reduce_threads, blocks_for<Reducer>(blocks_with_many_accumulators, 5))
+    merge_partials(const typename Reducer::Partial* partials, MergePlan plan,
+                   Destination<Reducer> destination) {
+  merge_outputs(partials, plan, destination, int64_t{block_index()} * (reduce_threads >> plan.lanes_log2),
+                plan.outputs, destination.partials);
 }
 
 }  // namespace rowcol::gpu

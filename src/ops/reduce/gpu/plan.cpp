@@ -5,6 +5,8 @@
 #include <bit>
 #include <numeric>
 
+#include "gpu/arrivals.hpp"
+
 namespace rowcol {
 namespace {
 
@@ -169,6 +171,16 @@ MergePlan plan_merge(int64_t count, int64_t outputs, int64_t partial_bytes,
   plan.grid = {ceil_div(plan.outputs, reduce_threads >> plan.lanes_log2), reduce_threads,
                static_cast<int>(reduce_threads / warp_size * partial_bytes)};
   return plan;
+}
+
+bool suits_one_launch(const ReducePlan& plan, const MergePlan& merge, const Geometry& geometry) {
+  constexpr int64_t most_elements = 1 << 23;  // More keep the GPU busy while the host launches.
+  constexpr int most_passes = 4;              // Of the last block over its tile's columns.
+  if (!merge.is_last || geometry.lines() * geometry.reduced.size > most_elements) return false;
+  if (plan.kernel == ReduceKernel::lines) return merge.outputs == 1;
+  return plan.kernel == ReduceKernel::vector_columns && !geometry.folds_outer && geometry.outer.size == 1 &&
+         plan.tiles_across <= gpu::arrival_counter_count && (1 << merge.lanes_log2) <= warp_size &&
+         plan.tile_columns.value << merge.lanes_log2 <= most_passes * reduce_threads;
 }
 
 const char* name_of(ReduceKernel kernel) {

@@ -67,6 +67,9 @@ struct MergePlan {
 MergePlan plan_merge(int64_t count, int64_t outputs, int64_t partial_bytes,
                      const gpu::DeviceProperties& properties);
 
+/// Whether the blocks that end last should do the merge, in one_launch.cuh.
+bool suits_one_launch(const ReducePlan& plan, const MergePlan& merge, const Geometry& geometry);
+
 const char* name_of(ReduceKernel kernel);
 
 /// Each returns the algorithm's name.
