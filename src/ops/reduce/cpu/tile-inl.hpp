@@ -82,11 +82,9 @@ class TileReducer {
       const int rows = static_cast<int>(min((count - done) / step, Lanes<Reducer>::most_rows));
       const T* run = line + done;
       typename Lanes<Reducer>::State states[Vectors];
-      HWY_UNROLL(2)
       for (int v = 0; v < Vectors; ++v) states[v] = lanes.start(run + v * width);
       for (int row = 1; row < rows; ++row) {
         hwy::Prefetch(advance(run + row * step, 2048));
-        HWY_UNROLL(2)
         for (int v = 0; v < Vectors; ++v) lanes.add(states[v], run + row * step + v * width, row);
       }
       for (int v = 0; v < Vectors; ++v) {
