@@ -30,8 +30,8 @@ struct Image {
     return data + row * pitch + element * element_bytes;
   }
   template <class T>
-  ROWCOL_HOST_DEVICE T& cell(int64_t row, int64_t column, int64_t channel) const {
-    return *reinterpret_cast<T*>(at(row, column * channels + channel));
+  ROWCOL_HOST_DEVICE T& cell(int64_t row, int64_t column, int64_t channel, int64_t image = 0) const {
+    return *reinterpret_cast<T*>(at(row, column * channels + channel) + image * image_pitch);
   }
 };
 

@@ -28,8 +28,8 @@ struct BlankHoles {
   ROWCOL_HOST_DEVICE void operator()(int64_t image, int64_t row, int64_t column, int64_t channel) const {
     const bool is_hole = holes.cell<uint8_t>(row, column, 0) != 0;
     visit_real(source, [&]<class T>(Tag<T>) {
-      target.from(image).cell<T>(row, column, channel) =
-          is_hole ? T{0} : source.from(image).cell<T>(row, column, channel);
+      target.cell<T>(row, column, channel, image) =
+          is_hole ? T{0} : source.cell<T>(row, column, channel, image);
     });
   }
 };
@@ -45,8 +45,8 @@ struct RestoreHoles {
     visit_real(source, [&]<class From>(Tag<From>) {
       visit_real(target, [&]<class To>(Tag<To>) {
         // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here.
-        target.from(image).cell<To>(row, column, channel) =
-            static_cast<To>(source.from(image).cell<From>(row, column, channel));
+        target.cell<To>(row, column, channel, image) =
+            static_cast<To>(source.cell<From>(row, column, channel, image));
       });
     });
   }

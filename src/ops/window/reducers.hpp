@@ -245,11 +245,11 @@ ROWCOL_HOST_DEVICE T scaled(const Reducer& reducer, const RealSum::Scale& scale,
 
 /// The general way to finish one output's value, before it is lowered.
 template <class Reducer, class Value>
-ROWCOL_HOST_DEVICE Value finished(const Pass& pass, Value value, int64_t row, int64_t column, int64_t channel,
-                                  int image = 0) {
+ROWCOL_HOST_DEVICE Value finished(const Pass& pass, Value value, int64_t row, int64_t column,
+                                  int64_t channel) {
   if constexpr (is_sum<Reducer>) {
     if (const Surplus& surplus = pass.finish.surplus; surplus.copies > 0) {
-      const Image ends = surplus.ends.from(image);
+      const Image& ends = surplus.ends;
       const Value both =
           surplus.is_vertical
               ? ends.cell<Value>(0, column, channel) + ends.cell<Value>(ends.rows - 1, column, channel)

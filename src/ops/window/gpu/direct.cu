@@ -66,13 +66,14 @@ __global__ void __launch_bounds__(DirectPlan::threads, sizeof(Word) == 8        
   }
   const char* const corner =
       source.at(to.row * pass.down.stride, to.column * pass.across.stride * channels + to.channel);
+  // In one register, since the loads need the others.
+  const int offset = static_cast<int>(element) + image * plan.image_step;
   visit_carried<Reducer, Word>(source, [&]<class T>(Tag<T>) {
     with_constant<1, 3>(plan.taps_at_once, [&](auto taps) {
       combine_windows<T, decltype(taps)::value>(reducer, pass, corner, offsets, values);
     });
   });
-  store_scaled(reducer, pass.target, scale, pass.target.from(image).at(to.row, element), pass.target.pitch,
-               count, values);
+  store_scaled(reducer, pass.target, scale, pass.target.at(to.row, offset), pass.target.pitch, count, values);
 }
 
 }  // namespace

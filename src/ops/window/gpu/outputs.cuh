@@ -93,19 +93,29 @@ __device__ __forceinline__ void divide_shrunk(const Pass& pass, const AxisCount&
   });
 }
 
-/// Finishes and writes `count` consecutive outputs, whose values are `stride` apart, to global or shared
-/// memory.
 template <class Reducer, class Value>
-ROWCOL_DEVICE_CALL void store_apart(Reducer reducer, const Pass& pass, RunTarget to, int count,
+ROWCOL_DEVICE_CALL void finish_each(Reducer reducer, const Pass& pass, RunTarget to, int count,
                                     const Value* values, int stride, char* destination, int64_t step) {
   ROWCOL_KEEP_LOOP
   for (int j = 0; j < count; ++j, to = to.moved_by(1), destination += step) {
     const auto value = finished<Finisher<Reducer>>(pass, static_cast<FinalValue<Reducer>>(values[j * stride]),
-                                                   to.row, to.column, to.channel, to.image);
+                                                   to.row, to.column, to.channel);
     visit_written<Reducer>(pass.target, [&]<class T>(Tag<T>) {
       *reinterpret_cast<T*>(destination) = finisher_of(reducer).template lower<T>(value);
     });
   }
+}
+
+/// Finishes and writes `count` consecutive outputs, whose values are `stride` apart, to global or shared
+/// memory.
+template <class Reducer, class Value>
+__device__ __forceinline__ void store_apart(Reducer reducer, const Pass& pass, RunTarget to, int count,
+                                            const Value* values, int stride, char* destination,
+                                            int64_t step) {
+  // The channel only finds the surplus. Letting it stand for the image too spares the call a register.
+  to.channel += to.image * pass.finish.surplus.ends.image_pitch / int64_t{sizeof(FinalValue<Reducer>)};
+  to.image = 0;
+  finish_each(reducer, pass, to, count, values, stride, destination, step);
 }
 
 /// A copy for functions that index it. Giving them the run itself would keep it out of registers everywhere.

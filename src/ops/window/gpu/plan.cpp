@@ -64,8 +64,11 @@ std::optional<DirectPlan> plan_direct(const Pass& pass) {
   const auto overlap = [](const AxisWindow& axis) {
     return static_cast<double>(axis.size) / static_cast<double>(min(axis.size, axis.stride));
   };
-  const bool offsets_fit =
-      fits_32_bits(DirectPlan::rows * down.stride * pass.source.pitch) && fits_32_bits(pass.source.width());
+  const int64_t image_step =
+      pass.target.images == 1 ? 0 : pass.target.image_pitch / pass.target.element_bytes;
+  const bool offsets_fit = fits_32_bits(pass.target.images * std::abs(image_step)) &&
+                           fits_32_bits(DirectPlan::rows * down.stride * pass.source.pitch) &&
+                           fits_32_bits(pass.source.width());
   if (!stays_inside || !is_small || overlap(down) * overlap(across) > 6.5 || !offsets_fit ||
       pass.combine == Combine::wide_sum)
     return std::nullopt;
@@ -75,6 +78,7 @@ std::optional<DirectPlan> plan_direct(const Pass& pass) {
                     across.size % 3 == 0   ? 3
                     : across.size % 2 == 0 ? 2
                                            : 1,
+                    static_cast<int>(image_step),
                     {blocks_across * bands, threads}};
 }
 

@@ -27,6 +27,7 @@ struct DirectPlan {
   static constexpr int rows = 8;
   int64_t blocks_across;
   int taps_at_once;
+  int image_step;  ///< Elements from one image of the target to the next.
   gpu::Grid grid;
 };
 

@@ -89,19 +89,21 @@ template <class Reducer, class Value>
 __device__ __forceinline__ void store_shrinking(Reducer reducer, const Pass& pass, RunTarget to, int count,
                                                 const Value* values, int stride) {
   const AxisCount& down = pass.finish.down;
-  const Range whole{clamped(down.shrinking_radius - to.row, 0, run),
-                    clamped(pass.down.outputs - down.shrinking_radius - to.row, 0, run)};
-  const int64_t across = pass.finish.across.at(to.column);
+  const auto radius = static_cast<int>(down.shrinking_radius);
+  const auto across = static_cast<int>(pass.finish.across.at(to.column));
+  auto row = static_cast<int>(to.row);
+  const int end = row + count;
   char* destination = to.in(pass.target);
   ROWCOL_KEEP_LOOP
-  for (int j = 0; j < count;) {
-    const RealSum::Scale scale(pass, down.at(to.row + j) * across);
-    const int stop = whole.holds(j) ? min(whole.end, count) : j + 1;
+  while (row < end) {
+    const RealSum::Scale scale(pass, down.at(row) * across);
+    const int stop =
+        row < radius ? row + 1 : max(row + 1, min(end, static_cast<int>(pass.down.outputs) - radius));
     visit_written<Reducer>(pass.target, [&]<class T>(Tag<T>) {
       ROWCOL_KEEP_LOOP
-      for (; j < stop; ++j, destination += pass.target.pitch) {
-        gpu::store_whole(destination, scaled<T>(finisher_of(reducer), scale,
-                                                static_cast<FinalValue<Reducer>>(values[j * stride])));
+      for (; row < stop; ++row, values += stride, destination += pass.target.pitch) {
+        gpu::store_whole(destination,
+                         scaled<T>(finisher_of(reducer), scale, static_cast<FinalValue<Reducer>>(*values)));
       }
     });
   }
@@ -113,7 +115,7 @@ ROWCOL_DEVICE_CALL void store_edge(Reducer reducer, const Pass& pass, const Sepa
   const Column column(pass, plan);
   const RunTarget to = column.target.moved_by(done);
   const int count = min(run, column.rows - done);
-  if (pass.source.images > 1 && can_scale<Finisher<Reducer>>(pass))
+  if (pass.source.images > 1 && has_simple_counts<Reducer>(pass))
     return store_shrinking(reducer, pass, to, count, values, SeparablePlan::pitch);
   store_apart(reducer, pass, to, count, values, SeparablePlan::pitch, to.in(pass.target), pass.target.pitch);
 }

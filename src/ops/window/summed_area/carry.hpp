@@ -11,8 +11,8 @@ struct AddCarry {
 
   ROWCOL_HOST_DEVICE void operator()(int64_t image, int64_t row, int64_t column, int64_t channel) const {
     const auto add = [&]<class T>(Tag<T>) {
-      table.from(image).cell<T>(row, column, channel) +=
-          carry.from(image).cell<T>(carry.rows == 1 ? 0 : row, carry.columns == 1 ? 0 : column, channel);
+      table.cell<T>(row, column, channel, image) +=
+          carry.cell<T>(carry.rows == 1 ? 0 : row, carry.columns == 1 ? 0 : column, channel, image);
     };
     table.dtype == DType::float64 ? add(Tag<double>{}) : add(Tag<uint64_t>{});
   }

@@ -67,9 +67,8 @@ struct SumRectangle {
   template <class T>
   ROWCOL_HOST_DEVICE void sum(int64_t image, int64_t index, int64_t channel, T if_wrong) const {
     const Rectangle r = Rectangle::read(rectangles, index);
-    const Image own = table.from(image);
     const auto left_of = [&](int64_t column) {
-      return own.cell<T>(r.bottom, column, channel) - own.cell<T>(r.top, column, channel);
+      return table.cell<T>(r.bottom, column, channel, image) - table.cell<T>(r.top, column, channel, image);
     };
     const bool is_empty = r.top == r.bottom || r.left == r.right;
     const int64_t position = (image * rectangles.bounds.rows + index) * table.channels + channel;
