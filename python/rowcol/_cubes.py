@@ -18,6 +18,7 @@ from rowcol._labelled import (
     is_data_array,
     is_pandas,
     spectra_in,
+    spectra_on_bands,
     with_bands_last,
 )
 from rowcol._scene import Library, Scene, on_host, open_scene
@@ -128,13 +129,16 @@ class Cube:
 
     def plain(self, spectra: Array) -> Array:
         """Return the second operand for a call on `values`."""
-        arranged, description = self._described(spectra)
+        if is_pandas(spectra) and np.shape(self.values):
+            arranged, description = spectra_on_bands(self.name, spectra, np.shape(self.values)[-1])
+        else:
+            arranged, description = self._described(spectra)
         if description.wavelengths and not description_of(self.labels).wavelengths:
             note = "the spectra have wavelengths and the cube has none, so the bands are matched in order"
             warn_of(self.name, [f"{note}; that is right only if they are the same bands"])
         if is_data_array(spectra):
             return arranged.data
-        return on_host(spectra) if isinstance(spectra, np.ma.MaskedArray) else spectra
+        return on_host(spectra) if isinstance(spectra, np.ma.MaskedArray) else arranged
 
     def _described(self, spectra: Array) -> tuple[Array, Description]:
         """Return the spectra with the bands last, and what their labels say of the bands."""

@@ -111,7 +111,13 @@ def description_of(array: Any) -> Description:
 
 
 def _is_axis_name(name: object) -> bool:
-    return re.split(r"[ _(\[/]", str(name).lower())[0] in _WAVELENGTHS
+    """A name such as "wl_450" is that of one band."""
+    first, *rest = re.split(r"[ _(\[/]+", str(name).lower())
+    return first in _WAVELENGTHS and not (rest and rest[0][:1].isdigit())
+
+
+def _names_bands(name: object) -> bool:
+    return _is_axis_name(name) or str(name).lower() in _BANDS
 
 
 def _axis_in(labels: Any) -> list[float]:
@@ -127,10 +133,28 @@ def spectra_in(table: Any) -> tuple[Any, Description]:
     """Return a DataFrame with a spectrum in each row, or a Series, and its wavelengths."""
     if table.ndim == 1:
         return table, Description(_axis_in(table.index))
-    axis = [name for name in table.columns if _is_axis_name(name)]
-    if axis:
-        table = table.set_index(axis[0])
+    counters = [name for name in table.select_dtypes("number").columns if _names_bands(name)]
+    axes = [name for name in table.columns if _is_axis_name(name) or name in counters]
+    if axes:
+        axis = max(axes, key=_is_axis_name)
+        table = table.drop(columns=[name for name in axes if name != axis])
+        table = table.set_index(axis) if not _is_axis_name(table.index.name) else table.drop(columns=[axis])
     table = table.select_dtypes("number") if len(table.select_dtypes("number").columns) else table
-    if _is_axis_name(table.index.name) or (_axis_in(table.index) and not _axis_in(table.columns)):
+    has_bands_in_rows = _names_bands(table.index.name) or _axis_in(table.index)
+    if _is_axis_name(table.index.name) or (has_bands_in_rows and not _axis_in(table.columns)):
         table = table.T
     return table, Description(_axis_in(table.columns))
+
+
+def spectra_on_bands(name: str, table: Any, bands: int) -> tuple[Any, Description]:
+    """As `spectra_in`, for a cube whose bands are matched in order."""
+    spectra, description = spectra_in(table)
+    if table.ndim == 1 or spectra.shape[1] == bands:
+        return spectra, description
+    if _names_bands(spectra.columns.name) and spectra.columns.name != table.columns.name:
+        raise ValueError(
+            f'{name}: the table has a spectrum in each column, as "{spectra.columns.name}" shows, but its '
+            f"{len(table)} rows are not the cube's {bands} bands"
+        )
+    # Numbers of samples may look like wavelengths.
+    return (table, Description()) if table.shape[1] == bands else (spectra, description)
