@@ -20,12 +20,10 @@ bool writes_sli(const Arguments& arguments) {
 
 /// Whether the file says no more of its spectra than a matrix does, so that a reading as a library only
 /// guesses.
-bool is_plain_matrix(const SpectraFile& file, const detail::LibraryData& library,
-                     const detail::Notes& notes) {
+bool is_plain_matrix(const SpectraFile& file, const detail::LibraryData& library) {
   if (library.scale) return false;
   const bool is_named = library.names != detail::numbered_names("spectrum", std::ssize(library.names));
-  const auto is_guess = [](const std::string& note) { return note.starts_with("took its first spectrum"); };
-  if (!is_named && std::ranges::any_of(notes, is_guess)) {
+  if (!is_named && library.is_axis_guessed) {
     print_notes(
         file.path(),
         {"its first row or column is written as values; if it is the wavelengths, head it \"wavelength\""});
@@ -53,7 +51,7 @@ std::optional<detail::LibraryData> library_to_convert(const SpectraFile& file, s
   if (format.has_band_axis || (!scale && !format.has_labels && !format.has_variables)) return std::nullopt;
   try {
     detail::LibraryData library = detail::read_library(file.path(), file.options(), notes);
-    if (scale || !is_plain_matrix(file, library, notes)) return library;
+    if (scale || !is_plain_matrix(file, library)) return library;
   } catch (const Error&) {
     // A complex or sparse matrix is no library, but converts.
     LoadOptions options = file.options();

@@ -153,6 +153,44 @@ def test_pandas_tables_are_matched_by_wavelength():
         rowcol.unmix("scene.hdr", {})
 
 
+@pytest.mark.filterwarnings("ignore:.*matched in order")
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_plain_cube_takes_spectra_from_a_tables_columns(count):
+    """With 3 or 4 spectra of 4 bands, the table's rows would fit too."""
+    random = np.random.default_rng(count)
+    spectra, shares = random.random((count, 4)), random.dirichlet(np.ones(count), 5)
+    cube, wavelengths = shares @ spectra, [450, 550, 650, 850]
+    columns = pandas.DataFrame(spectra.T, wavelengths).add_prefix("s")
+    numbered = columns.set_axis([1, 2, 3, 4]).rename_axis("band")
+    for table in (
+        columns,
+        columns.rename_axis("wavelength").reset_index(),
+        numbered,
+        numbered.reset_index(),
+        numbered.reset_index().assign(wavelength=wavelengths),
+        columns.T.add_prefix("wl_"),
+        columns.T.assign(kind="soil"),
+        pandas.DataFrame(spectra),
+    ):
+        assert_allclose(rowcol.unmix(cube, table), shares, atol=1e-9)
+        assert_allclose(rowcol.spectral_angle(cube, table), rowcol.spectral_angle(cube, spectra))
+
+
+def test_a_tables_rows_are_no_spectra_if_they_are_named_as_bands():
+    cube, rows = np.ones((5, 4)), pandas.DataFrame(np.eye(3, 4), [450, 550, 650])
+    assert rowcol.unmix(cube, rows).shape == (5, 3)
+    with pytest.raises(ValueError, match='each column, as "wavelength" shows, but its 3 rows are not'):
+        rowcol.unmix(cube, rows.rename_axis("wavelength"))
+
+
+def test_a_note_stays_whatever_words_it_quotes():
+    Path("b.csv").write_text("name,x,y may hold totals\na,1,2\nb,4,3\nTotal,5,5\n")
+    with pytest.warns(rowcol.FileWarning) as notes:
+        assert list(rowcol.open_library("b.csv").names) == ["a", "b"]
+    assert any("as a heading: name,x,y may hold totals" in str(note.message) for note in notes)
+    assert not any("read line 4" in str(note.message) for note in notes)
+
+
 def test_resampled_spectra_may_lack_bands_of_a_masked_cube():
     spectra = rowcol.resample(TABLE.to_numpy()[:, 9:], GRID[9:], NM)
     assert np.isnan(spectra[0, 0])

@@ -14,6 +14,12 @@ namespace rowcol::detail {
 /// y = t[3] + column t[4] + row t[5].
 using Geotransform = std::array<double, 6>;
 
+/// Those of a table's notes that a caller takes back once it has put the table's labels to use.
+struct TableNotes {
+  std::vector<std::string> on_labels;  ///< A heading or labels were skipped, or are in doubt.
+  std::vector<std::string> on_totals;  ///< The last row may hold totals.
+};
+
 /// Whatever is empty is absent.
 struct Raster {
   /// Any `map_information` is `crs` and `transform` in ENVI's words, so clear it when you change those.
@@ -30,6 +36,7 @@ struct Raster {
   std::optional<Array> mask;
   std::vector<std::string> class_names;           ///< Of the values 0, 1, 2 and so on, in a class map.
   std::map<std::string, std::string> other_keys;  ///< The rest of a header, or of GDAL's items.
+  TableNotes table_notes;
 };
 
 /// As `load`, so the values are as stored. No note says so, since the caller receives the scales.

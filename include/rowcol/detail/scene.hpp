@@ -59,6 +59,9 @@ ROWCOL_API SceneData scene_of(Array stored, const Raster& raster, int bands_axis
 /// Without its bad and empty bands, and its pixels of all zeros.
 ROWCOL_API SceneData read_scene(const std::filesystem::path& path, const LoadOptions& options, Notes& notes);
 
+/// Such as "bands 1-2 (418-424 nm), 9 (460 nm)". They count from 1.
+ROWCOL_API std::string band_list_text(const std::vector<std::int64_t>& bands, const SceneData& scene);
+
 ROWCOL_API void set_scale(SceneData& scene, double scale);
 /// Leaves out the pixels that are zero or NaN in `mask`.
 ROWCOL_API void add_mask(SceneData& scene, const View& mask);
@@ -92,6 +95,7 @@ struct LibraryData {
   /// A folder's files on their own bands, if those differ. They are in the units of `spectra`.
   std::vector<LibraryData> parts = {};
   bool is_from_file = false;  ///< A bare array is on the scene's bands by contract, but a file need not be.
+  bool is_axis_guessed = false;  ///< No heading says that what became its axis is no spectrum.
 };
 
 /// "PREFIX 1" and so on.

@@ -77,7 +77,7 @@ void tidy_columns(Sheet& sheet, FileInfo& info, Notes& notes) {
   info.column_names = cells_at(names, kept);
 }
 
-void drop_totals(Sheet& sheet, Notes& notes) {
+bool drop_totals(Sheet& sheet, Notes& notes) {
   Positions kept;
   std::string total;
   for (std::int64_t row = 0; row < sheet.spectra.shape[0]; ++row) {
@@ -89,12 +89,11 @@ void drop_totals(Sheet& sheet, Notes& notes) {
       total = column->cells[row];
     }
   }
-  if (total.empty() || kept.empty()) return;
-  std::erase_if(notes,
-                [](const std::string& note) { return note.find("may hold totals") != std::string::npos; });
+  if (total.empty() || kept.empty()) return false;
   notes.push_back(fmt::format("took no spectrum from \"{}\"", total));
   sheet.spectra = rows_at(sheet.spectra, kept);
   for (io::TextColumn& column : sheet.labels) column.cells = cells_at(column.cells, kept);
+  return true;
 }
 
 void note_labels_of_numbers(const Sheet& sheet, Notes& notes) {
@@ -147,6 +146,7 @@ LibraryData labelled_library(Sheet sheet) {
   const io::TextColumn* const names = column_of_names(sheet.labels);
   if (names != nullptr) sheet.metadata.spectra_names = names->cells;
   LibraryData library = library_of(sheet.spectra, {.metadata = sheet.metadata});
+  library.is_axis_guessed = sheet.is_axis_guessed;
   for (const io::TextColumn& column : sheet.labels) {
     if (!names_an_axis(column.heading) && !(&column == names && heads_names(column.heading)))
       library.classes.push_back({column.heading, column.cells});

@@ -100,6 +100,10 @@ LibraryFile load_library_file(const fs::path& path, LoadOptions options, Notes& 
   return file;
 }
 
+void take_back(const Notes& outdated, Notes& notes) {
+  for (const std::string& note : outdated) std::erase(notes, note);
+}
+
 LibraryData library_in(const fs::path& path, LibraryFile file, Notes& notes, const SceneData* scene) {
   if (abilities_of(file.info.format).has_band_axis) {
     LibraryData library = library_of(file.stored, file.raster);
@@ -121,18 +125,13 @@ LibraryData library_in(const fs::path& path, LibraryFile file, Notes& notes, con
   std::optional<LibraryData> library = from_long_form(sheet, file.info);
   if (!library) {
     arrange(sheet, file.info, scene, notes);
-    drop_totals(sheet, notes);
+    if (drop_totals(sheet, notes)) take_back(file.raster.table_notes.on_totals, notes);
     note_labels_of_numbers(sheet, notes);
     library = labelled_library(sheet);
   }
   // What the table's reader says of skipped labels and headings no longer holds once they are used.
-  if (!library->wavelengths.empty() || !sheet.metadata.wavelengths.empty()) {
-    std::erase_if(notes, [](const std::string& note) {
-      return (note.starts_with("read line ") && note.find("may hold totals") == std::string::npos) ||
-             note.find(" as a heading: ") != std::string::npos ||
-             note.find(" as labels, ") != std::string::npos;
-    });
-  }
+  if (!library->wavelengths.empty() || !sheet.metadata.wavelengths.empty())
+    take_back(file.raster.table_notes.on_labels, notes);
   return *library;
 }
 

@@ -108,6 +108,7 @@ void arrange(Sheet& sheet, const FileInfo& info, const SceneData* scene, Notes& 
       (has_wavelength_column || is_even || is_axis_of(scene, first) || first_row_towers(sheet.spectra))) {
     notes.push_back("took its first spectrum as the axis of the bands");
     sheet.take_first_row_as_axis("");
+    sheet.is_axis_guessed = true;
   } else if (first.size() > 4 && is_steady(first)) {
     notes.push_back(
         "its first spectrum only rises or falls; if it is the wavelengths, remove it or head its column "

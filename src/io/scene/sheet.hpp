@@ -10,6 +10,7 @@ struct Sheet {
   Array spectra;
   Metadata metadata;
   std::vector<io::TextColumn> labels = {};
+  bool is_axis_guessed = false;  ///< As in `LibraryData`.
 
   void take_first_row_as_axis(const std::string& heading);
   /// Its columns become the spectra.
@@ -24,7 +25,8 @@ void arrange(Sheet& sheet, const FileInfo& info, const SceneData* scene, Notes& 
 
 /// Puts a table's column of wavelengths first, and leaves out the columns beside it that hold no spectra.
 void tidy_columns(Sheet& sheet, FileInfo& info, Notes& notes);
-void drop_totals(Sheet& sheet, Notes& notes);
+/// Returns whether it left out a row.
+bool drop_totals(Sheet& sheet, Notes& notes);
 /// Such as coordinates, which could also be a band under a faulty heading.
 void note_labels_of_numbers(const Sheet& sheet, Notes& notes);
 /// The spectra of a table with a row for each value. Absent for any other.

@@ -14,9 +14,6 @@ std::string unit_in(std::string_view heading);
 /// The positions of the wavelengths in rising order.
 std::vector<std::int64_t> rising_order(std::span<const double> wavelengths);
 
-/// Such as "bands 1-2 (418-424 nm), 9 (460 nm)". They count from 1.
-std::string band_list_text(const std::vector<std::int64_t>& bands, const SceneData& scene);
-
 /// Leaves out those of the bands that the scene uses, and names them before the reason.
 void drop_bands(std::vector<std::int64_t> bands, std::string_view reason, SceneData& scene, Notes& notes);
 /// The same for a bad-band list, which may be empty.

@@ -75,14 +75,18 @@ void apply_heading(const Row& heading, Rows rows, TableLayout& layout) {
   }
 }
 
-void note_columns(const TableLayout& layout, const Row& first, const LoadOptions& options) {
+void note_columns(TableLayout& layout, const Row& first, const LoadOptions& options) {
   constexpr int64_t most_listed = 3;
   int64_t skipped = 0;
   for (size_t column = 0; column < first.cells.size(); ++column) {
     if (!layout.skips(column) || ++skipped > most_listed) continue;
     const std::string_view cell = first.cells[column];
-    note(options, "skipped column {} as {}", column + 1,
-         cell.empty() ? "empty" : "labels, such as " + printable(cell));
+    if (cell.empty()) {
+      note(options, "skipped column {} as empty", column + 1);
+    } else {
+      note_as(layout.label_notes, options, "skipped column {} as labels, such as {}", column + 1,
+              printable(cell));
+    }
   }
   if (skipped > most_listed) note(options, "skipped {} columns in all", skipped);
 }

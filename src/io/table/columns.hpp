@@ -12,6 +12,6 @@ void find_label_columns(Rows rows, TableLayout& layout);
 /// Corrects that by what the heading leaves unnamed, and what it names.
 void apply_heading(const Row& heading, Rows rows, TableLayout& layout);
 
-void note_columns(const TableLayout& layout, const Row& first, const LoadOptions& options);
+void note_columns(TableLayout& layout, const Row& first, const LoadOptions& options);
 
 }  // namespace rowcol::io

@@ -127,26 +127,26 @@ size_t find_headings(const Sample& sample, TableLayout& layout, const LoadOption
   return start;
 }
 
-void note_headings(Rows above, const Row& first, const TableLayout& layout, const LoadOptions& options) {
+void note_headings(Rows above, const Row& first, TableLayout& layout, const LoadOptions& options) {
   if (above.size() > 1) {
     note(options, "skipped {} line{} of titles from line {} on: {}", above.size() - 1,
          above.size() > 2 ? "s" : "", above[0].line.number(), printable(above[0].line.text()));
   }
   if (!above.empty()) {
     const Row& heading = above.back();
-    note(options, "skipped line {} as a heading{}: {}", heading.line.number(),
-         layout.has_width(heading.cells)
-             ? ""
-             : fmt::format(" of {} cells above rows of {}", heading.cells.size(), first.cells.size()),
-         printable(heading.line.text()));
+    note_as(layout.label_notes, options, "skipped line {} as a heading{}: {}", heading.line.number(),
+            layout.has_width(heading.cells)
+                ? ""
+                : fmt::format(" of {} cells above rows of {}", heading.cells.size(), first.cells.size()),
+            printable(heading.line.text()));
   }
   const auto has_names = [&](const Row& row) {
     return layout.is_named_by(row.cells) || (used_cells(row.cells) + 1 == layout.width && layout.width > 2);
   };
   if (layout.has_labels() && !options.skip_rows && std::ranges::none_of(above, has_names)) {
-    note(options,
-         "read line {0} as data; if its numbers head the columns, give skip_rows (--skip-rows) as {0}",
-         first.line.number());
+    note_as(layout.label_notes, options,
+            "read line {0} as data; if its numbers head the columns, give skip_rows (--skip-rows) as {0}",
+            first.line.number());
   }
 }
 

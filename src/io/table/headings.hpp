@@ -11,6 +11,6 @@ namespace rowcol::io {
 /// that row. One that could be data is an error.
 std::size_t find_headings(const Sample& sample, TableLayout& layout, const LoadOptions& options);
 
-void note_headings(Rows above, const Row& first, const TableLayout& layout, const LoadOptions& options);
+void note_headings(Rows above, const Row& first, TableLayout& layout, const LoadOptions& options);
 
 }  // namespace rowcol::io

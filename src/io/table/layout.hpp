@@ -19,6 +19,7 @@ struct TableLayout {
   std::int64_t first_line = 0;           ///< Of the first row of data.
   Cells heading = {};                    ///< The last, if there is one.
   std::int64_t names_line = 0;  ///< Of that heading, if it names every column. No row can stand above it.
+  std::vector<std::string> label_notes = {};  ///< As `TableNotes::on_labels`.
 
   bool skips(std::size_t column) const {
     return column < skipped_columns || (column < label_columns.size() && label_columns[column]);
@@ -55,6 +56,13 @@ struct TableLayout {
   /// That advice for a line of the data.
   std::string how_to_skip(std::int64_t line) const;
 };
+
+/// As `note`, and the sentence also joins the list of its kind.
+template <class... Args>
+void note_as(std::vector<std::string>& kind, const LoadOptions& options, fmt::format_string<Args...> format,
+             Args&&... args) {
+  note(options, "{}", kind.emplace_back(fmt::format(format, std::forward<Args>(args)...)));
+}
 
 /// Notes the headings and columns that it skips.
 TableLayout find_table(std::string_view text, const LoadOptions& options);

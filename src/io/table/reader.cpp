@@ -47,7 +47,7 @@ bool ends_in_sums(const T* values, int64_t rows, int64_t columns) {
 
 template <class T>
 void fill_table(const TableLayout& layout, const Survey& survey, const Array& table,
-                const LoadOptions& options) {
+                const LoadOptions& options, detail::TableNotes& notes) {
   auto* next = static_cast<T*>(table.data);
   Tally missing;
   Tally rounded;
@@ -76,8 +76,8 @@ void fill_table(const TableLayout& layout, const Survey& survey, const Array& ta
   if (layout.skips(0) && !is_date_or_time(label) && kind_of(label, layout.separator) != CellKind::number &&
       (label.starts_with("total") || is_one_of(label, {"sum", "grand total", "all"}) ||
        ends_in_sums(static_cast<const T*>(table.data), survey.rows, table.shape[1]))) {
-    note(options, "read line {} as data, though it may hold totals{}", survey.last_line,
-         layout.how_to_skip(survey.last_line));
+    note_as(notes.on_totals, options, "read line {} as data, though it may hold totals{}", survey.last_line,
+            layout.how_to_skip(survey.last_line));
   }
   if (missing.count > 0)
     note(options, "read {} empty cells as NaN, first on line {}", missing.count, missing.first_line);
@@ -110,8 +110,13 @@ Loaded read_table(const FileBytes& file, const LoadOptions& options) {
   int64_t columns = 0;
   for (size_t column = 0; column < survey.width; ++column) columns += layout.skips(column) ? 0 : 1;
   const Array table = empty({survey.rows, columns}, dtype);
-  visit(dtype, [&]<class T>(Tag<T>) { fill_table<T>(layout, survey, table, options); });
-  return {.array = table, .column_names = column_names(layout, survey.width)};
+  detail::TableNotes notes{layout.label_notes, {}};
+  notes.on_labels.insert(notes.on_labels.end(), survey.label_notes.begin(), survey.label_notes.end());
+  visit(dtype, [&]<class T>(Tag<T>) { fill_table<T>(layout, survey, table, options, notes); });
+  return {
+      .array = table,
+      .column_names = column_names(layout, survey.width),
+      .describe = [notes](Raster& raster, const LoadOptions& /*options*/) { raster.table_notes = notes; }};
 }
 
 }  // namespace rowcol::io

@@ -31,10 +31,11 @@ class StrayLabels {
     }
   }
 
-  void report(const TableLayout& layout, const LoadOptions& options) const {
+  void report(const TableLayout& layout, Survey& survey, const LoadOptions& options) const {
     if (words_.count == 0 || words_.count > times_) return;
-    note(options, "read line {} as data, though its label is a word among dates or times{}",
-         words_.first_line, layout.how_to_skip(words_.first_line));
+    note_as(survey.label_notes, options,
+            "read line {} as data, though its label is a word among dates or times{}", words_.first_line,
+            layout.how_to_skip(words_.first_line));
   }
 
  private:
@@ -90,7 +91,7 @@ Survey survey_table(const TableLayout& layout, const LoadOptions& options) {
   if (commented.count > 0 && !options.comments)
     note(options, "skipped the comments after {} rows, first on line {}", commented.count,
          commented.first_line);
-  strays.report(layout, options);
+  strays.report(layout, survey, options);
   if (footnotes.count > 0) note(options, "skipped the text from line {} on", footnotes.first_line);
   return survey;
 }

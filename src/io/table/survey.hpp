@@ -33,6 +33,7 @@ struct Survey {
   std::string_view last_label;
   char decimal = '.';
   bool is_complex = false;
+  std::vector<std::string> label_notes;  ///< As `TableNotes::on_labels`.
 };
 
 Survey survey_table(const TableLayout& layout, const LoadOptions& options);
