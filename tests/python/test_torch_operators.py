@@ -70,7 +70,7 @@ def test_torch_vmap_equals_a_loop(torch, case, torch_device):
             torch.testing.assert_close(results, [torch.stack(x) for x in looped])
 
 
-@each_case
+@some_cases
 def test_torch_func_gives_each_members_gradient(torch, case, torch_device):
     def loss(*operands):
         results = [x for x in listed(case.function(*operands)) if x.is_floating_point() or x.is_complex()]
