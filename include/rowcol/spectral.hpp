@@ -22,17 +22,24 @@ struct Progress {
 };
 
 enum class EndmemberMethod : int {
-  sga,     ///< Simplex growing: each vertex is the pixel farthest from the affine hull of those before it.
-  nfindr,  ///< Simplex growing, then swaps until none grows the volume.
-  atgp,    ///< Each target is the pixel farthest from the linear span of those before it.
-  vca,     ///< Vertex component analysis: the extremes along random directions.
+  sga,       ///< Simplex growing: each vertex is the pixel farthest from the affine hull of those before it.
+  nfindr,    ///< Simplex growing, then swaps until none grows the volume.
+  atgp,      ///< Each target is the pixel farthest from the linear span of those before it.
+  vca,       ///< Vertex component analysis: the extremes along random directions.
+  purified,  ///< Each spectrum is a weighted mean of the nearly pure pixels.
+};
+
+enum class CountMethod : int {
+  hysime,  ///< The directions in which the signal is stronger than the noise.
+  misfit,  ///< A suggestion, from how the misfit of purified endmembers falls with their count.
 };
 
 struct EndmembersOptions {
   std::size_t struct_size = sizeof(EndmembersOptions);
-  std::optional<std::int64_t> count = {};         ///< By default `count_endmembers`, and at least 1.
+  std::optional<std::int64_t> count = {};  ///< By default an estimate: misfit if purified, else HySime.
   EndmemberMethod method = EndmemberMethod::sga;  ///< The search algorithm.
-  /// The first pixel; not for vca. By default the farthest from the mean, or for atgp the brightest.
+  /// The first pixel; not for vca and purified. By default the farthest from the mean, or for atgp the
+  /// brightest.
   std::optional<std::int64_t> first = {};
   std::uint64_t seed = 0;                   ///< For vca.
   std::optional<View> mask = {};            ///< Pixels where it is zero are left out.
@@ -48,6 +55,8 @@ struct EndmembersOptions {
   int bands_axis = -1;  ///< The axis of the cube's bands.
 };
 
+/// For purified endmembers, the spectra are means in floating point, and the indices are the pixels of
+/// greatest weight.
 struct Endmembers {
   Array indices;      ///< int64 positions, in the order found.
   Array spectra;      ///< Count x bands: those pixels, with all the cube's bands and in its type.
@@ -56,7 +65,8 @@ struct Endmembers {
 
 /// Finds the endmembers of a cube, that is, its purest pixels. The call waits for the GPU.
 /// @param cube Rows x columns x bands, or pixels x bands.
-/// @throws value The data spans fewer than `count` vertices, or `first` is out of range or is given for VCA.
+/// @throws value The data spans fewer than `count` vertices, or `first` is out of range or is given for VCA
+/// or purified.
 /// @throws type The input is complex.
 ROWCOL_API Endmembers endmembers(const View& cube, const EndmembersOptions& options = {});
 
@@ -67,12 +77,13 @@ struct CountEndmembersOptions {
   std::optional<double> ignore_value = {};  ///< The value that marks missing data.
   Device device = {};
   Stream stream = nullptr;
-  int bands_axis = -1;  ///< The axis of the cube's bands.
+  int bands_axis = -1;                                  ///< The axis of the cube's bands.
+  alignas(8) CountMethod method = CountMethod::hysime;  ///< How to estimate.
 };
 
-/// Estimates the number of endmembers with the HySime method. The call waits for the GPU.
+/// Estimates the number of endmembers. The call waits for the GPU.
 /// @param cube Rows x columns x bands, or pixels x bands.
-/// @throws value The cube does not have more pixels than bands.
+/// @throws value The cube has too few pixels: HySime needs more than it has bands.
 /// @throws type The input is complex.
 ROWCOL_API std::int64_t count_endmembers(const View& cube, const CountEndmembersOptions& options = {});
 
@@ -80,6 +91,8 @@ enum class Constraint : int {
   full,  ///< Non-negative, and summing to one.
   nonnegative,
   none,
+  scaled,  ///< Non-negative, and then divided by their sum, so that shading does not matter.
+  sum,     ///< Summing to one, with any signs.
 };
 
 struct UnmixOptions {
@@ -105,6 +118,29 @@ struct UnmixOptions {
 /// @throws type The input is complex.
 ROWCOL_API Array unmix(const View& cube, const View& spectra, const UnmixOptions& options = {});
 
+struct ResidualOptions {
+  std::size_t struct_size = sizeof(ResidualOptions);
+  std::optional<View> mask = {};            ///< Pixels where it is zero are left out.
+  Bands bands = {};                         ///< The bands to use, counted from 0; by default all.
+  std::optional<double> ignore_value = {};  ///< The value that marks missing data.
+  Out out = {};
+  Device device = {};
+  Stream stream = nullptr;
+  Allocator allocator = {};
+  int bands_axis = -1;  ///< The axis of the cube's bands.
+};
+
+/// Computes the root mean square, over the used bands, of what the mixture leaves of each pixel. The result
+/// has the cube's shape without the bands. It is float64 for a float64 cube and float32 otherwise. Pixels
+/// that are left out give NaN.
+/// @param cube Rows x columns x bands, or pixels x bands.
+/// @param spectra The endmembers: count x bands.
+/// @param abundances As `unmix` returns them.
+/// @throws value The shapes do not match.
+/// @throws type An input is complex.
+ROWCOL_API Array residual(const View& cube, const View& spectra, const View& abundances,
+                          const ResidualOptions& options = {});
+
 struct SpectralAngleOptions {
   std::size_t struct_size = sizeof(SpectralAngleOptions);
   Bands bands = {};                         ///< The bands to use, counted from 0; by default all.
@@ -125,11 +161,15 @@ struct SpectralAngleOptions {
 /// @throws type The input is complex.
 ROWCOL_API Array spectral_angle(const View& a, const View& b, const SpectralAngleOptions& options = {});
 
-/// Returns the method that `name` spells: "sga", "nfindr", "atgp" or "vca".
+/// Returns the method that `name` spells: "sga", "nfindr", "atgp", "vca" or "purified".
 /// @throws value The name is unknown.
 ROWCOL_API EndmemberMethod parse_endmember_method(std::string_view name);
 
-/// Returns the constraint that `name` spells: "full", "nonnegative" or "none".
+/// Returns the method that `name` spells: "hysime" or "misfit".
+/// @throws value The name is unknown.
+ROWCOL_API CountMethod parse_count_method(std::string_view name);
+
+/// Returns the constraint that `name` spells: "full", "nonnegative", "none", "scaled" or "sum".
 /// @throws value The name is unknown.
 ROWCOL_API Constraint parse_constraint(std::string_view name);
 
