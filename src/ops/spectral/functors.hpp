@@ -68,21 +68,6 @@ struct WriteEndmembers {
   }
 };
 
-/// `write_frame_on_cpu`, element by element.
-struct WriteFrame {
-  Frame frame;
-  double* matrix;
-
-  ROWCOL_HOST_DEVICE void operator()(int64_t index) const {
-    const Cube& cube = frame.cube;
-    const int64_t pixel = cube.is_planar() ? index % frame.count : index / cube.bands;
-    const int64_t band = cube.is_planar() ? index / frame.count : index % cube.bands;
-    matrix[index] = frame.keeps(pixel) && cube.uses(band)
-                        ? frame.scale * cube.value(cube.pixel(frame.first + pixel), band) - frame.origin[band]
-                        : 0;
-  }
-};
-
 /// Marks the storage indices from `first` on whose score reaches `threshold`, except the later twins of one
 /// pixel.
 struct MarkRivals {

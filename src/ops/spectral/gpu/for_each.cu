@@ -10,7 +10,6 @@ template void launch_for_each(const Queue&, int64_t, const WriteWords&);
 template void launch_for_each(const Queue&, int64_t, const ReadMask&);
 template void launch_for_each(const Queue&, int64_t, const GatherPixels&);
 template void launch_for_each(const Queue&, int64_t, const WriteEndmembers&);
-template void launch_for_each(const Queue&, int64_t, const WriteFrame&);
 template void launch_for_each(const Queue&, int64_t, const MarkRivals&);
 template void launch_for_each(const Queue&, int64_t, const ListDirections&);
 template void launch_for_each(const Queue&, int64_t, const WriteAngles&);
