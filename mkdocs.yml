@@ -53,6 +53,7 @@ nav:
       - cpp-and-c.md
       - gpu.md
       - command-line.md
+      - migrating.md
       - classic.md
   - Operations:
       - operations.md
@@ -60,6 +61,7 @@ nav:
       - windows.md
       - linear-algebra.md
       - hyperspectral.md
+      - detection.md
       - scenes.md
       - unmixing.md
       - accuracy.md

@@ -49,6 +49,7 @@ OPERATIONS: dict[str, tuple[Callable[..., object], str, range]] = {
     "inverse": (partial(rowcol.inv, check=False), "float64", range(16, 4097)),
     "eigh": (rowcol.eigh, "float64", range(16, 2049)),
     "12 endmembers": (batched(partial(rowcol.endmembers, count=12), BANDS), "float32", range(64, 16385)),
+    "RX": (batched(rowcol.detect, BANDS), "float32", range(64, 16385)),
     "abundances of 6": (batched(unmix, BANDS), "float32", range(64, 16385)),
 }
 

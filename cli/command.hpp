@@ -51,6 +51,7 @@ void add_window_commands(Commands& commands);
 void add_linalg_commands(Commands& commands);
 void add_decomposition_commands(Commands& commands);
 void add_spectral_commands(Commands& commands);
+void add_detection_commands(Commands& commands);
 void add_utility_commands(Commands& commands);
 
 }  // namespace rowcol::cli

@@ -89,6 +89,7 @@ void run(int count, char** words) {
   add_linalg_commands(commands);
   add_decomposition_commands(commands);
   add_spectral_commands(commands);
+  add_detection_commands(commands);
   add_utility_commands(commands);
   commands.push_back(run_command());
 

@@ -57,7 +57,8 @@ void Several::check_outputs(const Arguments& arguments) const {
   }
 }
 
-void Several::write(const Arguments& arguments, std::span<const Array* const> results) const {
+void Several::write(const Arguments& arguments, std::span<const Array* const> results,
+                    const detail::Raster& raster) const {
   if (arguments.has("--json")) {
     std::vector<NamedArray> named;
     for (std::size_t i = 0; i < names.size(); ++i) named.push_back({names[i], *results[i]});
@@ -76,7 +77,7 @@ void Several::write(const Arguments& arguments, std::span<const Array* const> re
       files.push_back(split_variable(arguments.all(option_for(*this, i))[0]).file);
   }
   detail::Transaction all(files);
-  write_result(arguments, *results[0]);
+  write_result(arguments, *results[0], raster);
   for (std::size_t i = 1; i < names.size(); ++i) {
     if (arguments.has(option_for(*this, i))) save_noting(arguments.all(option_for(*this, i))[0], *results[i]);
   }

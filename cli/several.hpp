@@ -12,7 +12,9 @@ struct Several {
 
   std::vector<Option> options() const;
   void check_outputs(const Arguments& arguments) const;
-  void write(const Arguments& arguments, std::span<const Array* const> results) const;
+  /// `raster` describes the first result.
+  void write(const Arguments& arguments, std::span<const Array* const> results,
+             const detail::Raster& raster = {}) const;
 };
 
 /// For an operation with one input, whose options are all flags.

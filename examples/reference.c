@@ -489,6 +489,48 @@ static void libraries(void) {
   rowcol_scene_free(scene);
 }
 
+static void classes(void) {
+  rowcol_array result;
+  OK(rowcol_classify(&a, &a, NULL, &result));
+  CHECK(((const int32_t*)result.data)[1] == 1);
+  rowcol_free(&result);
+}
+
+static void components(void) {
+  double pixels[] = {0, 1, 5, 4, 2, 3, 7, 6, 8};
+  const int64_t shape[] = {3, 3, 1};
+  rowcol_array image, found[4];
+  OK(rowcol_wrap(pixels, ROWCOL_FLOAT64, 3, shape, NULL, &image));
+  OK(rowcol_pca(&image, 1, NULL, &found[0], &found[1], &found[2], &found[3]));
+  CHECK(near(first(&found[2]), 7.5) && near(first(&found[3]), 4));
+  for (int i = 0; i < 4; ++i) rowcol_free(&found[i]);
+  OK(rowcol_mnf(&image, 1, NULL, &found[0], &found[1], &found[2], &found[3]));
+  CHECK(near(first(&found[2]), 45.0 / 11));
+  for (int i = 0; i < 4; ++i) rowcol_free(&found[i]);
+}
+
+static void detecting(void) {
+  rowcol_array result;
+  OK(rowcol_detect(&a, NULL, &result));
+  CHECK(near(first(&result), 0.5));
+  rowcol_free(&result);
+}
+
+static void studying_a_scene(void) {
+  rowcol_scene* scene = NULL;
+  rowcol_array found[6];
+  OK(rowcol_save("example_scene.npy", &a, NULL));
+  OK(rowcol_open_scene("example_scene.npy", NULL, &scene));
+  OK(rowcol_scene_pca(scene, 1, NULL, &found[0], &found[1], &found[2], &found[3]));
+  /* A list of pixels has no neighbours. */
+  CHECK(rowcol_scene_mnf(scene, 1, NULL, &found[0], &found[1], &found[2], &found[3]) == ROWCOL_ERROR_VALUE);
+  OK(rowcol_scene_classify(scene, NULL, &a, NULL, &found[4]));
+  OK(rowcol_scene_detect(scene, NULL, NULL, &found[5]));
+  CHECK(near(first(&found[2]), 1) && near(first(&found[5]), 0.5));
+  for (int i = 0; i < 6; ++i) rowcol_free(&found[i]);
+  rowcol_scene_free(scene);
+}
+
 static void resampling(void) {
   const double wavelengths[] = {500, 600};
   const double to = 550;
@@ -552,6 +594,10 @@ int main(void) {
                                     classic_complex,
                                     scenes,
                                     libraries,
+                                    classes,
+                                    components,
+                                    detecting,
+                                    studying_a_scene,
                                     resampling};
   OK(rowcol_wrap(values, ROWCOL_FLOAT64, 2, shape, NULL, &a));
   for (size_t i = 0; i < sizeof examples / sizeof *examples; ++i) examples[i]();

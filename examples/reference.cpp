@@ -218,6 +218,26 @@ static void scenes() {
   scene.save("example_abundances.hdr", abundances, library.names());
 }
 
+static void classes() {
+  const Array pixels = matrix({2, 2}, {1, 9, 1, 1});
+  const Array found = classify(pixels, matrix({2, 2}, {1, 0, 0, 1}), {.max_angle = 0.5});
+  CHECK(found.at<std::int32_t>(0) == 1 && found.at<std::int32_t>(1) == -1);
+}
+
+static void components() {
+  const Array image = matrix({3, 3, 1}, {0, 1, 5, 4, 2, 3, 7, 6, 8});
+  CHECK(std::abs(pca(image, 1).variances.at<double>(0) - 7.5) < 1e-12);
+  CHECK(mnf(image, 1).scores.shape == Dims{3, 3, 1});
+}
+
+static void detecting() {
+  const Array pixels = matrix({4, 1}, {0, 0, 0, 4});
+  CHECK(std::abs(detect(pixels).at<double>(3) - 2.25) < 1e-12);
+  const Array target = matrix({1}, {4});
+  const Array scores = detect(pixels, {.target = target, .method = parse_detector("matched")});
+  CHECK(std::abs(scores.at<double>(3) - 1) < 1e-12);
+}
+
 static void resampling() {
   const std::vector<double> from{500, 600};
   const std::vector<double> to{550};
@@ -226,6 +246,9 @@ static void resampling() {
 
 int main() try {
   for (const auto example : {arrays,
+                             classes,
+                             components,
+                             detecting,
                              shapes_and_places,
                              types,
                              names,

@@ -6,9 +6,9 @@ bench=$(dirname "$0")/../bench
 results=$1
 shift
 (($# > 0)) || set -- native gpu gpu_statistics gpu_windows gpu_linalg gpu_decompositions gpu_large_decompositions \
-  gpu_stacks gpu_tiny gpu_spectral programs unchanged_programs accelerated_linalg \
+  gpu_stacks gpu_tiny gpu_spectral gpu_detection programs unchanged_programs accelerated_linalg \
   product_shapes accuracy float64_products host_data command auto cpu cpu_sparse cpu_windows \
-  cpu_linalg cpu_decompositions cpu_tiny cpu_spectral
+  cpu_linalg cpu_decompositions cpu_tiny cpu_spectral cpu_detection
 
 for suite in "$@"; do
   if [[ -e $bench/$suite.py ]]; then

@@ -9,19 +9,6 @@
 namespace rowcol::cli {
 namespace {
 
-/// MATLAB's scenes are mostly bands x pixels, and the other way round they would give nonsense.
-Scene load_cube(const Arguments& arguments) {
-  Scene scene = load_scene(arguments);
-  const Dims& shape = scene.cube.shape;
-  if (shape.size() == 2 && shape[1] > shape[0] && !arguments.has("--bands-axis") &&
-      scene.metadata.wavelengths.empty()) {
-    print_notes(arguments.inputs[0],
-                {fmt::format("taken as {} pixels of {} bands; if the rows are bands, give --bands-axis 0",
-                             shape[0], shape[1])});
-  }
-  return scene;
-}
-
 void run_endmembers(const Arguments& arguments) {
   const Search search(arguments);
   Scene scene = load_cube(arguments);
@@ -95,9 +82,8 @@ void run_spectral_angle(const Arguments& arguments) {
 }  // namespace
 
 void add_spectral_commands(Commands& commands) {
-  const Option mask{"--mask", "FILE", "Leave out the pixels that are zero in it"};
-  const Option library_scale{"--library-scale", "X",
-                             "Multiplies the spectra's values, in place of their own scale"};
+  const Option mask = pixel_mask_option();
+  const Option library_scale = library_scale_option();
   commands.push_back(on_images({"endmembers",
                                 "The spectra of a hyperspectral cube's purest pixels",
                                 "scene.hdr --count 4 -o spectra.sli",

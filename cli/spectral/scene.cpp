@@ -162,6 +162,19 @@ Scene load_scene(const Arguments& arguments) {
   return scene;
 }
 
+/// MATLAB's scenes are mostly bands x pixels, and the other way round they would give nonsense.
+Scene load_cube(const Arguments& arguments) {
+  Scene scene = load_scene(arguments);
+  const Dims& shape = scene.cube.shape;
+  if (shape.size() == 2 && shape[1] > shape[0] && !arguments.has("--bands-axis") &&
+      scene.metadata.wavelengths.empty()) {
+    print_notes(arguments.inputs[0],
+                {fmt::format("taken as {} pixels of {} bands; if the rows are bands, give --bands-axis 0",
+                             shape[0], shape[1])});
+  }
+  return scene;
+}
+
 Scene smoothed(const Scene& scene, AxisPair radius) {
   if (!scene.is_image()) throw Error(ErrorKind::value, "--smooth needs an image; give --image-shape");
   const detail::MaskedCube smooth = detail::smooth_cube(scene.cube, radius, scene.select(UnmixOptions{}));

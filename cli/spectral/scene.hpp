@@ -32,6 +32,13 @@ std::vector<Option> with_cube_options(std::vector<Option> own);
 
 /// From the first input.
 Scene load_scene(const Arguments& arguments);
+/// The same, with a note if a matrix seems to have a band in each row.
+Scene load_cube(const Arguments& arguments);
+
+inline Option pixel_mask_option() { return {"--mask", "FILE", "Leave out the pixels that are zero in it"}; }
+inline Option library_scale_option() {
+  return {"--library-scale", "X", "Multiplies the spectra's values, in place of their own scale"};
+}
 
 /// For --scale and --library-scale.
 double parse_scale(const std::string& text);

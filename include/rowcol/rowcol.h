@@ -12,6 +12,7 @@
 
 #include "rowcol/c/core.h"
 #include "rowcol/c/decompositions.h"
+#include "rowcol/c/detection.h"
 #include "rowcol/c/files.h"
 #include "rowcol/c/linalg.h"
 #include "rowcol/c/matrix.h"

@@ -3,6 +3,7 @@
 #include "rowcol/array.hpp"
 #include "rowcol/containers.hpp"
 #include "rowcol/decompositions.hpp"
+#include "rowcol/detection.hpp"
 #include "rowcol/device.hpp"
 #include "rowcol/error.hpp"
 #include "rowcol/io.hpp"

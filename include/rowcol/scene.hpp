@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "rowcol/spectral.hpp"
+#include "rowcol/detection.hpp"
 
 namespace rowcol {
 
@@ -125,6 +125,34 @@ ROWCOL_API Array unmix(const Scene& scene, const View& spectra, const UnmixOptio
 ROWCOL_API Array spectral_angle(const Scene& scene, const Library& library,
                                 const SpectralAngleOptions& options = {},
                                 std::vector<std::string>* notes = nullptr);
+
+/// Finds for each pixel of a `scene` the spectrum of a `library` at the smallest angle.
+/// @param notes Receives a sentence for each thing assumed or left out.
+/// @throws value They share no band.
+ROWCOL_API Array classify(const Scene& scene, const Library& library, const ClassifyOptions& options = {},
+                          std::vector<std::string>* notes = nullptr);
+
+/// Classifies the pixels of a `scene` by `spectra` that have its bands, such as its endmembers.
+/// @param notes As for a library.
+ROWCOL_API Array classify(const Scene& scene, const View& spectra, const ClassifyOptions& options = {},
+                          std::vector<std::string>* notes = nullptr);
+
+/// Computes `count` principal components of a `scene`, in its scaled units.
+ROWCOL_API Components pca(const Scene& scene, std::int64_t count, const ComponentsOptions& options = {});
+
+/// Computes `count` components of the minimum noise fraction transform of a `scene`, in its scaled units.
+ROWCOL_API Components mnf(const Scene& scene, std::int64_t count, const ComponentsOptions& options = {});
+
+/// Scores each pixel of a `scene` as an anomaly, or as the options' target, which has the scene's bands.
+/// @param notes Receives a sentence for each thing assumed or left out, and a warning if the units differ.
+ROWCOL_API Array detect(const Scene& scene, const DetectOptions& options = {},
+                        std::vector<std::string>* notes = nullptr);
+
+/// Scores each pixel of a `scene` as the `target`, after resampling that to the scene's bands and units.
+/// @param notes As without a library.
+/// @throws value They share no band, or the options have a target too.
+ROWCOL_API Array detect(const Scene& scene, const Library& target, const DetectOptions& options = {},
+                        std::vector<std::string>* notes = nullptr);
 
 /// Returns `spectra` on other bands, as float64 on the host. A band that the source does not cover is NaN:
 /// one outside `wavelengths`, in a gap between them, or beside a value that is NaN.

@@ -27,6 +27,7 @@ from rowcol import (
     _accelerate,
     _core,
     _decompositions,
+    _detection,
     _file_info,
     _files,
     _least_squares,
@@ -42,6 +43,7 @@ from rowcol import (
 from rowcol._accelerate import *
 from rowcol._core import CallReport
 from rowcol._decompositions import *
+from rowcol._detection import *
 from rowcol._file_info import *
 from rowcol._files import *
 from rowcol._least_squares import *
@@ -60,6 +62,7 @@ __version__: str = _core.VERSION
 __all__ = ["CallReport"]
 __all__ += _accelerate.__all__
 __all__ += _decompositions.__all__
+__all__ += _detection.__all__
 __all__ += _file_info.__all__
 __all__ += _files.__all__
 __all__ += _least_squares.__all__

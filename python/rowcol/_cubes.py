@@ -148,7 +148,7 @@ class Cube:
             spectra = with_bands_last(self.name, spectra)
         return spectra, description_of(spectra)
 
-    def like_cube(self, result: Array, names: list[str] | None = None) -> Array:
+    def like_cube(self, result: Array, names: list[str] | None = None, axis: str = "spectrum") -> Array:
         """Give a result for each pixel the cube's own kind, with its coordinates."""
         if self.missing is not None:
             return np.ma.masked_array(result, np.isnan(result))
@@ -156,8 +156,8 @@ class Cube:
             return result
         *pixel_dims, band = self.labels.dims
         added = np.ndim(result) - len(pixel_dims)
-        name = "spectrum" if "spectrum" not in pixel_dims else "other_spectrum"
-        own = [name] if added == 1 else [f"{name}_{axis}" for axis in range(added)]
+        name = axis if axis not in pixel_dims else f"other_{axis}"
+        own = [name] if added == 1 else [f"{name}_{number}" for number in range(added)]
         coords = {key: values for key, values in self.labels.coords.items() if band not in values.dims}
         if names and added == 1:
             coords[name] = names

@@ -66,8 +66,10 @@ class ArgumentReader {
     if (number.imag() != 0) reject(ErrorKind::type, name_, std::string(argument) + " must be real");
     field = number.real();
   }
-  void read(const char* /*argument*/, nb::handle value, std::optional<View>& mask) {
-    if (!value.is_none()) mask = call_.mask(arrays_read_++);
+  void read(const char* argument, nb::handle value, std::optional<View>& array) {
+    if (value.is_none()) return;
+    array = std::string_view(argument) == "mask" ? call_.mask(arrays_read_) : call_.input(arrays_read_);
+    ++arrays_read_;
   }
 
  private:

@@ -53,6 +53,11 @@ void bind_operations(nb::module_& module) {
   define_operation(module, "count_endmembers", count_endmembers, {"cube"}, Duration::long_work);
   define_operation(module, "unmix", unmix, {"cube", "spectra"}, Duration::long_work);
   define_operation(module, "spectral_angle", spectral_angle, {"a", "b"}, Duration::long_work);
+
+  define_operation(module, "classify", classify, {"cube", "spectra"}, Duration::long_work);
+  define_operation(module, "pca", pca, {"cube", "count"}, Duration::long_work);
+  define_operation(module, "mnf", mnf, {"cube", "count"}, Duration::long_work);
+  define_operation(module, "detect", detect, {"cube"}, Duration::long_work);
 }
 
 }  // namespace rowcol::python

@@ -154,6 +154,49 @@ Scene with_cube(const Scene& scene, const View& cube, detail::Raster raster) {
   return Handles::wrap(detail::SceneData{std::move(raster), copy(cube), old.used_bands, old.is_scale_given});
 }
 
+void bind_detection(nb::module_& module) {
+  module.def(
+      "scene_classify",
+      [](const Scene& scene, const Library& library, std::optional<double> max_angle, handle parts,
+         handle out) {
+        const Selection selection("classify", parts);
+        const ClassifyOptions options =
+            selection.in(ClassifyOptions{.max_angle = max_angle, .out = out_of("classify", out)});
+        return with_notes([&](Notes& notes) { return classify(scene, library, options, &notes); }, out);
+      },
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none());
+  module.def("scene_components", [](const Scene& scene, bool is_mnf, std::int64_t count, handle parts,
+                                    handle out) {
+    const char* const name = is_mnf ? "mnf" : "pca";
+    const Selection selection(name, parts);
+    const ComponentsOptions options = selection.in(ComponentsOptions{.out = out_of(name, out[0]),
+                                                                     .out_components = out_of(name, out[1]),
+                                                                     .out_variances = out_of(name, out[2]),
+                                                                     .out_mean = out_of(name, out[3])});
+    const Components found =
+        run_interruptibly([&] { return is_mnf ? mnf(scene, count, options) : pca(scene, count, options); });
+    nb::list results;
+    for (const Array* const array : detail::arrays_in(found)) {
+      const nb::object given = out[results.size()];
+      results.append(given.is_none() ? as_numpy(*array) : given);
+    }
+    return nb::tuple(results);
+  });
+  module.def(
+      "scene_detect",
+      [](const Scene& scene, const Library* library, handle method, handle parts, handle out) {
+        const Selection selection("detect", parts);
+        const DetectOptions options = selection.in(DetectOptions{
+            .method = parse_text("detect", "method", method, parse_detector), .out = out_of("detect", out)});
+        return with_notes(
+            [&](Notes& notes) {
+              return library != nullptr ? detect(scene, *library, options, &notes) : detect(scene, options);
+            },
+            out);
+      },
+      nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none());
+}
+
 void bind_derived_scenes(nb::module_& module) {
   // Any abundance is NaN for just the pixels that are left out.
   module.def("scene_probe", [](const Scene& scene) {
@@ -194,6 +237,7 @@ void bind_scenes(nb::module_& module) {
   bind_scene_types(module);
   bind_derived_scenes(module);
   bind_opening(module);
+  bind_detection(module);
   module.def("resample",
              [](handle spectra, const Numbers& wavelengths, const Numbers& to, const Numbers& fwhm) {
                const View values = host_view("resample", spectra);

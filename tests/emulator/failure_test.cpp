@@ -49,6 +49,8 @@ std::vector<std::function<Array()>> calls_of_each_family() {
           [=] { return on_host(sparse().to_csr().values); },
           [=] { return inv(batch, {.device = "gpu"}); },
           [=] { return lstsq(a.slice(0, 0, 9).slice(1, 0, 2), numbers({9}), {.device = "gpu"}).solution; },
+          [=] { return classify(cube, spectra, {.device = "gpu"}); },
+          [=] { return detect(cube.slice(0, 0, 4), {.device = "gpu"}); },
           [=] { return endmembers(cube, {.count = 2, .device = "gpu"}).indices; },
           [=] { return unmix(cube, spectra, {.device = "gpu"}); }};
 }

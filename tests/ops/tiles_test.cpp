@@ -296,6 +296,29 @@ TEST_F(GpuTiles, Cubes) {
   }
 }
 
+TEST_F(GpuTiles, BackgroundsJoinAcrossTheTiles) {
+  const Array pixels = random_array({70, 60, 12}, DType::float64);
+  // The first rows are left out, and so are whole tiles.
+  const Array mask =
+      make_array({70, 60}, DType::uint8, [](int64_t i) { return Number(i > 1900 && i % 11 != 0); });
+  const Array spectra = random_array({2, 12}, DType::float64, 2);
+  for (const Layout layout : {Layout::row_major, Layout::column_major}) {
+    const Placed cube(pixels, layout, Place::host());
+    EXPECT_TRUE(agrees_in_tiles(
+        256 * kib,
+        [&](Device device) {
+          const Placed out({70, 60, 2}, DType::float64, layout, Place::host());
+          const Components found = mnf(cube.view(), 2, {.mask = mask, .out = out.view(), .device = device});
+          return Results{copy(found.scores), found.components, found.variances, found.mean,
+                         detect(cube.view(), {.target = spectra, .mask = mask, .device = device})};
+        },
+        1e-11L));
+    EXPECT_TRUE(agrees_in_tiles(256 * kib, [&](Device device) {
+      return Results{classify(cube.view(), spectra, {.mask = mask, .device = device})};
+    }));
+  }
+}
+
 TEST_F(GpuTiles, WhatCannotBeCutSaysWhatItNeeds) {
   const Array a = random_array({200, 200}, DType::float64);
   const Placed out(a.shape, a.dtype, Layout::row_major, Place::host());

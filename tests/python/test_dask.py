@@ -210,6 +210,7 @@ def test_unmix_and_angles(blocks):
     for constraint in ("full", "nonnegative", "none"):
         blocks.compare(rowcol.unmix, cube, spectra, constraint=constraint, mask=mask, **options)
     blocks.compare(rowcol.unmix, cube[0].astype(np.float32), spectra, mask=mask[0], tolerance=1e-6)
+    blocks.compare(rowcol.classify, cube, spectra, max_angle=0.2, mask=mask, **options)
     for a, b in [(cube, spectra + 1), (cube[0], spectra[0] + 1), (spectra[0], spectra[1])]:
         blocks.compare(rowcol.spectral_angle, a, b, **options)
 

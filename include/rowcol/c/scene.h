@@ -2,6 +2,7 @@
 #ifndef ROWCOL_C_SCENE_H
 #define ROWCOL_C_SCENE_H
 
+#include "rowcol/c/detection.h"
 #include "rowcol/c/spectral.h"
 
 #ifdef __cplusplus
@@ -97,6 +98,27 @@ ROWCOL_API rowcol_status rowcol_scene_unmix(const rowcol_scene* scene, const row
 ROWCOL_API rowcol_status rowcol_scene_spectral_angle(const rowcol_scene* scene, const rowcol_library* library,
                                                      const rowcol_spectral_angle_options* options,
                                                      rowcol_array* result);
+
+/* Classifies the pixels of `scene` by either `library` or `spectra`, which have the scene's bands. The other
+ * is null. */
+ROWCOL_API rowcol_status rowcol_scene_classify(const rowcol_scene* scene, const rowcol_library* library,
+                                               const rowcol_array* spectra,
+                                               const rowcol_classify_options* options, rowcol_array* result);
+/* As rowcol_pca for `count` components of `scene`, with `scores`, `components`, `variances` and `mean` in its
+ * scaled units. */
+ROWCOL_API rowcol_status rowcol_scene_pca(const rowcol_scene* scene, int64_t count,
+                                          const rowcol_components_options* options, rowcol_array* scores,
+                                          rowcol_array* components, rowcol_array* variances,
+                                          rowcol_array* mean);
+/* As rowcol_mnf for `count` components of `scene`, with `scores`, `components`, `variances` and `mean` in its
+ * scaled units. */
+ROWCOL_API rowcol_status rowcol_scene_mnf(const rowcol_scene* scene, int64_t count,
+                                          const rowcol_components_options* options, rowcol_array* scores,
+                                          rowcol_array* components, rowcol_array* variances,
+                                          rowcol_array* mean);
+/* Scores each pixel of `scene`. A `target` that is not null takes the place of the options' own. */
+ROWCOL_API rowcol_status rowcol_scene_detect(const rowcol_scene* scene, const rowcol_library* target,
+                                             const rowcol_detect_options* options, rowcol_array* result);
 
 #ifdef __cplusplus
 }

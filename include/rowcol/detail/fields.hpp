@@ -208,14 +208,26 @@ inline constexpr auto fields<UnmixOptions> = std::tuple_cat(std::tuple{ROWCOL_FI
 template <>
 inline constexpr auto fields<SpectralAngleOptions> = band_fields;
 
+template <>
+inline constexpr auto fields<ClassifyOptions> = std::tuple_cat(std::tuple{ROWCOL_FIELD(max_angle)},
+                                                               cube_fields);
+template <>
+inline constexpr auto fields<ComponentsOptions> = cube_fields;
+template <>
+inline constexpr std::tuple further_outs<ComponentsOptions>{
+    ROWCOL_FIELD(out_components), ROWCOL_FIELD(out_variances), ROWCOL_FIELD(out_mean)};
+template <>
+inline constexpr auto fields<DetectOptions> =
+    std::tuple_cat(std::tuple{ROWCOL_FIELD(target), ROWCOL_FIELD(method)}, cube_fields);
+
 #undef ROWCOL_FIELD
 
 /// The value of an enumeration that has this name in Python and on the command line.
 template <class Enum>
 Enum parse_name(std::string_view name) {
-  const auto parsers =
-      std::make_tuple(parse_accuracy, parse_border, parse_constraint, parse_dtype, parse_op, parse_pool_mode,
-                      parse_rounding, parse_endmember_method, parse_matmul_algorithm, parse_qr_mode);
+  const auto parsers = std::make_tuple(parse_accuracy, parse_border, parse_constraint, parse_detector,
+                                       parse_dtype, parse_op, parse_pool_mode, parse_rounding,
+                                       parse_endmember_method, parse_matmul_algorithm, parse_qr_mode);
   return std::get<Enum (*)(std::string_view)>(parsers)(name);
 }
 

@@ -32,4 +32,15 @@ def spectral_angle(call: PartialCall, result: Outline, a: Array, b: Array) -> Ar
     return da.blockwise(work, of_a + of_b, *operands, meta=meta_of(a, result), token="rowcol-spectral-angle")
 
 
-OPERATIONS: Operations = {"unmix": unmix, "spectral_angle": spectral_angle}
+def classify(call: PartialCall, result: Outline, cube: Array, spectra: Array, mask: Array = None) -> Array:
+    cube = lengthened(cube, -1)
+    pixels = ["rows", "columns"][: cube.ndim - 1]
+    operands = [cube, [*pixels, "bands"], rechunked(spectra, -1), ["count", "bands"]]
+    if mask is not None:
+        operands += [rechunked(mask, cube.chunks[:-1]), pixels]
+    return da.blockwise(
+        call.run, pixels, *operands, concatenate=True, meta=meta_of(cube, result), token="rowcol-classify"
+    )
+
+
+OPERATIONS: Operations = {"unmix": unmix, "spectral_angle": spectral_angle, "classify": classify}

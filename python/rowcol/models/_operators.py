@@ -75,6 +75,10 @@ OPERATORS = {
     ),
     "unmix": Operator(shapes.abundances, batching.pixels, cubes.unmix),
     "spectral_angle": Operator(shapes.angles, batching.pixels, cubes.spectral_angle),
+    "classify": Operator(shapes.pixel_map, batching.pixels),
+    "pca": Operator(shapes.components, batching.loop, None, 4),
+    "mnf": Operator(shapes.components, batching.loop, None, 4),
+    "detect": Operator(shapes.pixel_map, batching.loop),
 }
 
 

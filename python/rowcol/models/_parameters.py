@@ -7,11 +7,11 @@ from rowcol import _core
 
 _NAMES = {
     "Tensor": "a b cube factor packed pivots rectangles spectra table x",
-    "Tensor?": "mask",
+    "Tensor?": "mask target",
     "Scalar": "alpha",
     "bool": "check conjugate full_matrices keepdims lower magnitude skip_nan unit_diagonal upper",
     "float": "ddof",
-    "float?": "ignore_value rcond",
+    "float?": "ignore_value max_angle rcond",
     "int": "seed",
     "int?": "count first",
     "int[]?": "axes axis bands radius size stride",

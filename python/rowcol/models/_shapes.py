@@ -121,3 +121,12 @@ def abundances(call: Call) -> list[Shape]:
 
 def angles(call: Call) -> list[Shape]:
     return [(*call["a"].shape[:-1], *call["b"].shape[:-1])]
+
+
+def pixel_map(call: Call) -> list[Shape]:
+    return [call["cube"].shape[:-1]]
+
+
+def components(call: Call) -> list[Shape]:
+    *image, bands = call["cube"].shape
+    return [(*image, call["count"]), (call["count"], bands), (call["count"],), (bands,)]

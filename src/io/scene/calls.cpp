@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/options.hpp"
+#include "rowcol/detail/detection.hpp"
 #include "rowcol/detail/scene.hpp"
 
 namespace rowcol {
@@ -58,6 +59,11 @@ Prepared prepared(const char* name, const Scene& scene, const Library* library, 
   });
 }
 
+Library as_library(const char* name, const View& spectra) {
+  return naming_errors(
+      name, [&] { return Handles::wrap(detail::library_of(copy(spectra, {.place = Place::host()}))); });
+}
+
 }  // namespace
 
 Endmembers endmembers(const Scene& scene, const EndmembersOptions& given) {
@@ -100,6 +106,47 @@ Array spectral_angle(const Scene& scene, const Library& library, const SpectralA
   const SpectralAngleOptions options = with_defaults(given);
   const Prepared job = prepared("spectral_angle", scene, &library, options, Purpose::angles, false, notes);
   return detail::masked_angles(job.scene, job.spectra, options);
+}
+
+Array classify(const Scene& scene, const Library& library, const ClassifyOptions& given,
+               std::vector<std::string>* notes) {
+  const ClassifyOptions options = with_defaults(given);
+  const Prepared job = prepared("classify", scene, &library, options, Purpose::angles, false, notes);
+  return classify(job.scene.cube, job.spectra, job.scene.select(options));
+}
+
+Array classify(const Scene& scene, const View& spectra, const ClassifyOptions& options,
+               std::vector<std::string>* notes) {
+  return classify(scene, as_library("classify: the spectra", spectra), options, notes);
+}
+
+Components pca(const Scene& scene, std::int64_t count, const ComponentsOptions& given) {
+  const ComponentsOptions options = with_defaults(given);
+  return components_of(detail::Transform::pca, prepared("pca", scene, nullptr, options, {}, true).scene,
+                       count, options);
+}
+
+Components mnf(const Scene& scene, std::int64_t count, const ComponentsOptions& given) {
+  const ComponentsOptions options = with_defaults(given);
+  return components_of(detail::Transform::mnf, prepared("mnf", scene, nullptr, options, {}, true).scene,
+                       count, options);
+}
+
+Array detect(const Scene& scene, const DetectOptions& given, std::vector<std::string>* notes) {
+  DetectOptions options = with_defaults(given);
+  if (const auto target = std::exchange(options.target, {}))
+    return detect(scene, as_library("detect: the target", *target), options, notes);
+  const Prepared job = prepared("detect", scene, nullptr, options, {}, true);
+  return detect(job.scene.cube, job.scene.select(options));
+}
+
+Array detect(const Scene& scene, const Library& target, const DetectOptions& given,
+             std::vector<std::string>* notes) {
+  DetectOptions options = with_defaults(given);
+  if (options.target) fail(ErrorKind::value, "detect: give either a library or the options' target");
+  const Prepared job = prepared("detect", scene, &target, options, Purpose::amounts, true, notes);
+  options.target = job.spectra;
+  return detect(job.scene.cube, job.scene.select(options));
 }
 
 }  // namespace rowcol

@@ -1,6 +1,6 @@
 #include "rowcol/scene.hpp"
 
-#include "capi/spectral.hpp"
+#include "capi/detection.hpp"
 
 namespace {
 
@@ -106,6 +106,24 @@ struct rowcol_library {
 
 namespace capi = rowcol::capi;
 
+namespace {
+
+/// Runs `work(given, notes)` with whichever of the two is given.
+template <class Work>
+rowcol::Array with_either(const rowcol_scene* scene, const rowcol_library* library,
+                          const rowcol_array* spectra, const Work& work) {
+  if ((library == nullptr) == (spectra == nullptr))
+    rowcol::fail(rowcol::ErrorKind::value, "give either a library or spectra");
+  rowcol::Array result;
+  with_notes(capi::required(scene, "scene")->given, [&](auto* notes) {
+    result =
+        library != nullptr ? work(library->library, notes) : work(capi::view_of(spectra, "spectra"), notes);
+  });
+  return result;
+}
+
+}  // namespace
+
 rowcol_status rowcol_open_scene(const char* path, const rowcol_open_options* options, rowcol_scene** result) {
   return open_handle("open_scene", rowcol::open_scene, path, options, result);
 }
@@ -192,4 +210,44 @@ rowcol_status rowcol_scene_spectral_angle(const rowcol_scene* scene, const rowco
     });
     return angles;
   });
+}
+
+rowcol_status rowcol_scene_classify(const rowcol_scene* scene, const rowcol_library* library,
+                                    const rowcol_array* spectra, const rowcol_classify_options* options,
+                                    rowcol_array* result) {
+  return capi::serve_map<rowcol::ClassifyOptions>(
+      "classify", options, ROWCOL_CLASSIFY_OPTIONS_INIT, result, [&](const auto& chosen) {
+        return with_either(scene, library, spectra, [&](const auto& given, auto* notes) {
+          return rowcol::classify(scene->scene, given, chosen, notes);
+        });
+      });
+}
+
+rowcol_status rowcol_scene_pca(const rowcol_scene* scene, int64_t count,
+                               const rowcol_components_options* options, rowcol_array* scores,
+                               rowcol_array* components, rowcol_array* variances, rowcol_array* mean) {
+  return capi::serve_components(
+      "pca", options, {scores, components, variances, mean},
+      [&](const auto& chosen) { return rowcol::pca(capi::required(scene, "scene")->scene, count, chosen); });
+}
+
+rowcol_status rowcol_scene_mnf(const rowcol_scene* scene, int64_t count,
+                               const rowcol_components_options* options, rowcol_array* scores,
+                               rowcol_array* components, rowcol_array* variances, rowcol_array* mean) {
+  return capi::serve_components(
+      "mnf", options, {scores, components, variances, mean},
+      [&](const auto& chosen) { return rowcol::mnf(capi::required(scene, "scene")->scene, count, chosen); });
+}
+
+rowcol_status rowcol_scene_detect(const rowcol_scene* scene, const rowcol_library* target,
+                                  const rowcol_detect_options* options, rowcol_array* result) {
+  return capi::serve_map<rowcol::DetectOptions>(
+      "detect", options, ROWCOL_DETECT_OPTIONS_INIT, result, [&](const auto& chosen) {
+        rowcol::Array scores;
+        with_notes(capi::required(scene, "scene")->given, [&](auto* notes) {
+          scores = target != nullptr ? rowcol::detect(scene->scene, target->library, chosen, notes)
+                                     : rowcol::detect(scene->scene, chosen, notes);
+        });
+        return scores;
+      });
 }

@@ -10,7 +10,29 @@ namespace {
 
 constexpr int64_t gathered_elements = 1 << 16;
 
+std::vector<BandTotal> totals_of(Context& context, const Frame& frame) {
+  auto* const totals = mapped_buffer<BandTotal>(context, frame.cube.bands);
+  if (context.gpu() == nullptr) {
+    total_bands_on_cpu(frame, totals);
+  } else if constexpr (gpu::is_built) {
+    total_bands_on_gpu(*context.gpu(), frame, totals);
+  }
+  await_device(context);
+  return {totals, totals + frame.cube.bands};
+}
+
 }  // namespace
+
+int64_t count_kept_in(Context& context, const double* base, int64_t pixels) {
+  // As a cube of one band, measured from -1, each of those pixels is 1.
+  const Workspace::Scope scope(context.workspace());
+  const double minus_one = -1;
+  auto* const origin = temporary<double>(context, 1);
+  upload(context, &minus_one, origin, 1);
+  const Cube bases =
+      as_cube(row_major(context, base, DType::float64, {pixels, 1}), place_bands(context, {0}, 1));
+  return static_cast<int64_t>(totals_of(context, {bases, 0, pixels, 1, origin, base})[0].sum);
+}
 
 Scene::Scene(Context& context, const View& cube, const std::optional<View>& mask, std::vector<int64_t> used,
              std::optional<double> ignore_value)
@@ -59,30 +81,12 @@ double* Scene::own_base() {
 
 void Scene::count_kept() {
   frame_.base = base_;
-  constexpr int64_t most_at_once = 1 << 20;
-  std::vector<double> bases(min(most_at_once, cube().pixels));
-  kept_pixels_ = 0;
-  for (int64_t first = 0; first < cube().pixels; first += most_at_once) {
-    const int64_t count = min(most_at_once, cube().pixels - first);
-    download(context_, base_ + first, bases.data(), count);
-    kept_pixels_ += std::count(bases.begin(), bases.begin() + count, 0.0);
-  }
+  kept_pixels_ = count_kept_in(context_, base_, cube().pixels);
   if (kept_pixels_ == 0) {
     throw NoPixelLeft(
         ErrorKind::value,
         "no pixel is left: each is masked, or holds NaN, infinity or the ignore value in a used band");
   }
-}
-
-std::vector<BandTotal> Scene::totals_of(const Frame& frame) const {
-  auto* const totals = mapped_buffer<BandTotal>(context_, cube().bands);
-  if (context_.gpu() == nullptr) {
-    total_bands_on_cpu(frame, totals);
-  } else if constexpr (gpu::is_built) {
-    total_bands_on_gpu(*context_.gpu(), frame, totals);
-  }
-  await_device(context_);
-  return {totals, totals + cube().bands};
 }
 
 Frame Scene::centred() const {
@@ -94,7 +98,7 @@ Frame Scene::centred() const {
 Spectrum Scene::refined_mean() const {
   Spectrum refined = mean_;
   if (whole_ != nullptr) return refined;
-  for (std::size_t band = 0; const BandTotal& total : totals_of(centred()))
+  for (std::size_t band = 0; const BandTotal& total : totals_of(context_, centred()))
     refined[band++] += total.sum / static_cast<double>(kept_pixels_);
   return refined;
 }
@@ -102,7 +106,7 @@ Spectrum Scene::refined_mean() const {
 double Scene::find_mean() {
   mean_.clear();
   double magnitude = 0;
-  for (const BandTotal& total : totals_of(frame_)) {
+  for (const BandTotal& total : totals_of(context_, frame_)) {
     mean_.push_back(total.sum / static_cast<double>(kept_pixels_));
     magnitude += total.magnitudes;
   }

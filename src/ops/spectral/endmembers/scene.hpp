@@ -18,6 +18,9 @@ struct NoPixelLeft : Error {
   using Error::Error;
 };
 
+/// How many of the bases, which are 0 or NaN, are 0.
+int64_t count_kept_in(Context& context, const double* base, int64_t pixels);
+
 /// All its spectra are multiplied by `scale()`, and are zero in the unused bands.
 class Scene {
  public:
@@ -50,7 +53,6 @@ class Scene {
 
  private:
   double* own_base();
-  std::vector<BandTotal> totals_of(const Frame& frame) const;
   /// The totals' magnitude.
   double find_mean();
   void count_kept();

@@ -69,57 +69,56 @@ struct MergeTiles {
   }
 };
 
-/// A warp multiplies the pixels' bands of its tile's columns by the tile, and that by the bands of its rows.
+/// A warp multiplies its tile by the pixels' bands in its columns, and that by their bands in its rows.
 template <class T>
 __global__ void __launch_bounds__(triangle_threads, 1)
     evaluate_tiles(const __grid_constant__ Terms terms, const __grid_constant__ TrianglePlan plan,
                    const double* form, double* planes) {
   const TrianglePlace place(plan);
-  // In this order, the reads that meet the sums have no bank conflicts.
-  const auto band_of = [&](int j, int column) {
-    return place.first_row + 8 * j + column / 2 + column % 2 * 4;
-  };
   const double copies = place.first_row == place.first_column ? 1 : 2;
-  ColumnFragment tile[8][4];
+  RowFragment tile[8][2];
   ROWCOL_UNROLL
-  for (int i = 0; i < 32; ++i) {
-    tile[i / 4][i % 4] = ColumnFragment::of([&](int column, int term) {
-      const int64_t entry =
-          band_of(i % 4, column) * terms.cube.padded_bands() + place.first_column + i / 4 * 4 + term;
+  for (int i = 0; i < 16; ++i) {
+    tile[i / 2][i % 2] = RowFragment::of([&](int row, int term) {
+      const int64_t entry = (place.first_row + i % 2 * 16 + row) * terms.cube.padded_bands() +
+                            place.first_column + i / 2 * 4 + term;
       return place.has_tile ? copies * form[entry] : 0;
     });
   }
+  // In this order, neither the factors' reads nor those that meet the sums have bank conflicts.
+  const auto pixel_of = [](int column) { return column ^ column / 4; };
   const auto parts_of = [&](int turn, int warp) {
     return reinterpret_cast<double*>(gpu::shared_memory()) +
            (2 * plan.pitch + (turn & 1) * triangle_warps + warp) * stage_pixels;
   };
   const auto evaluate = [&](const double* stage, int turn) {
     ROWCOL_KEEP_LOOP
-    for (int first = 0; first < stage_pixels; first += 16) {
+    for (int first = 0; first < stage_pixels; first += 8) {
       const double* const pixels = stage + first * plan.pitch;
-      FragmentSums sums[4] = {};
+      FragmentSums sums[2] = {};
       ROWCOL_UNROLL
       for (int k = 0; k < 8; ++k) {
-        const RowFragment rows = RowFragment::of([&](int pixel, int term) {
-          return pixels[pixel * plan.pitch + place.first_column + 4 * k + term];
+        const ColumnFragment columns = ColumnFragment::of([&](int column, int term) {
+          return pixels[pixel_of(column) * plan.pitch + place.first_column + 4 * k + term];
         });
-        ROWCOL_UNROLL
-        for (int j = 0; j < 4; ++j) add_product(sums[j], rows, tile[k][j]);
+        add_product(sums[0], tile[k][0], columns);
+        add_product(sums[1], tile[k][1], columns);
       }
-      double totals[4] = {};
+      double totals[2] = {};
       ROWCOL_UNROLL
-      for (int i = 0; i < 16; ++i) {
+      for (int i = 0; i < 8; ++i) {
         const int e = i % 4;
-        totals[e] = fma(sums[i / 4][e], pixels[row_of_sum(e) * plan.pitch + band_of(i / 4, column_of_sum(e))],
-                        totals[e]);
+        const int band = place.first_row + i / 4 * 16 + row_of_sum(e);
+        totals[e % 2] =
+            fma(sums[i / 4][e], pixels[pixel_of(column_of_sum(e)) * plan.pitch + band], totals[e % 2]);
       }
-      // Even lanes gather the upper row, and odd ones the lower.
-      const bool is_odd = gpu::lane_index() % 2 != 0;
-      const double upper = totals[0] + totals[1];
-      const double lower = totals[2] + totals[3];
-      double total = (is_odd ? lower : upper) + gpu::exchange_in_warp(is_odd ? upper : lower, 1);
-      total += gpu::exchange_in_warp(total, 2);
-      if (gpu::lane_index() % 4 < 2) parts_of(turn, place.warp)[first + row_of_sum(is_odd ? 2 : 0)] = total;
+      // The lanes of even rows gather the first column, and those of odd rows the second.
+      const int own = gpu::lane_index() / 4 % 2;
+      double total =
+          (own == 0 ? totals[0] : totals[1]) + gpu::exchange_in_warp(own == 0 ? totals[1] : totals[0], 4);
+      total += gpu::exchange_in_warp(total, 8);
+      total += gpu::exchange_in_warp(total, 16);
+      if (gpu::lane_index() < 8) parts_of(turn, place.warp)[first + pixel_of(column_of_sum(own))] = total;
     }
   };
   const auto add_parts = [&](int turn) {

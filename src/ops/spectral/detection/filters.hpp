@@ -1,0 +1,23 @@
+#pragma once
+
+// The small problems between the two reads of a cube. They are solved on the host, so all devices agree.
+
+#include "ops/spectral/detection/background.hpp"
+#include "rowcol/detection.hpp"
+
+namespace rowcol::spectral {
+
+/// In the background's scaled units.
+struct Axes {
+  Array directions;  ///< Count x bands.
+  Spectrum variances;
+};
+
+Axes principal_axes(const Background& background, const std::vector<int64_t>& used, int64_t count);
+Axes noise_adjusted_axes(const Background& background, const std::vector<int64_t>& used, int64_t count);
+
+/// `method` is not automatic. `targets` has all the bands of one spectrum after the other, unscaled.
+Filter detector_filter(const Summary& pixels, const std::vector<int64_t>& used, Detector method,
+                       Values targets);
+
+}  // namespace rowcol::spectral
