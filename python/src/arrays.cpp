@@ -46,15 +46,6 @@ nb::dlpack::dtype dlpack_type(DType dtype) {
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(dtype)), 1};
 }
 
-/// 0 for a type that rowcol lacks.
-int code_of(nb::dlpack::dtype type) {
-  if (type == nb::dtype<bool>()) return bool_code;
-  for (int code = 1; code <= type_count; ++code) {
-    if (type == dlpack_type(static_cast<DType>(code))) return code;
-  }
-  return 0;
-}
-
 template <class Framework>
 nb::object share(const Array& array) {
   const std::vector<std::size_t> shape(array.shape.begin(), array.shape.end());
@@ -82,6 +73,14 @@ nb::tuple describe_capsule(const nb::ndarray<nb::ro>& array) {
 }
 
 }  // namespace
+
+int code_of(nb::dlpack::dtype type) {
+  if (type == nb::dtype<bool>()) return bool_code;
+  for (int code = 1; code <= type_count; ++code) {
+    if (type == dlpack_type(static_cast<DType>(code))) return code;
+  }
+  return 0;
+}
 
 std::optional<MutableView> view_of_numpy(nb::handle object, bool writable) {
   if (!PyArray_CheckExact(object.ptr())) return std::nullopt;

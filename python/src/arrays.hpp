@@ -3,6 +3,7 @@
 // Views of Python's arrays, and rowcol's arrays for Python.
 
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 
 #include "rowcol/array.hpp"
 
@@ -17,6 +18,9 @@ std::optional<MutableView> view_of_numpy(nb::handle object, bool writable);
 MutableView view_of_described(nb::handle described);
 /// Its view is then of uint8.
 bool holds_bool(nb::handle described);
+
+/// A `DType`'s number; negative for bool, and 0 for a type that rowcol lacks.
+int code_of(nb::dlpack::dtype type);
 
 nb::tuple tuple_of(const Dims& dims);
 Dims dims_of(nb::handle sequence);

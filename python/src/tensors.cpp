@@ -11,37 +11,40 @@
 namespace rowcol::python {
 namespace {
 
+/// The start of DLPack's `DLPackExchangeAPI`, of major version 1. Its functions return 0 on success.
+struct DlpackExchangeApi {
+  std::uint32_t major_version;
+  std::uint32_t minor_version;
+  const void* previous_api;
+  std::array<const void*, 3> owning_functions;
+  int (*describe)(void* tensor, nb::dlpack::dltensor* described);
+  int (*current_stream)(std::int32_t device_type, std::int32_t index, void** stream);
+};
+
 /// From `_Glue` in rowcol._frameworks.torch.
 struct Torch {
   explicit Torch(nb::handle given) : glue(nb::borrow(given)) {
     for (const nb::handle mode : glue.attr("modes")) modes.push_back(nb::borrow(mode));
-    for (const auto [code, type] : nb::cast<nb::dict>(glue.attr("types")))
-      types.emplace_back(nb::borrow(type), static_cast<DType>(nb::cast<int>(code)));
+    const nb::object capsule = nb::getattr(tensor, "__dlpack_c_exchange_api__", nb::none());
+    if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") == 0) return;
+    api = static_cast<const DlpackExchangeApi*>(PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
+    if (api->major_version != 1 || api->describe == nullptr) api = nullptr;
   }
 
   nb::object glue;
+  const DlpackExchangeApi* api = nullptr;  ///< Older versions of PyTorch lack it.
   std::vector<nb::object> modes;
-  std::vector<std::pair<nb::object, DType>> types;
+  nb::object forward_ad = glue.attr("forward_ad");
   nb::object tensor = glue.attr("tensor");
   nb::object parameter = glue.attr("parameter");
-  nb::object forward_ad = glue.attr("forward_ad");
-  nb::object current_handle = glue.attr("current_handle");
   nb::object stream_to_record = glue.attr("stream_to_record");
   nb::object data_ptr = tensor.attr("data_ptr");
-  nb::object get_device = tensor.attr("get_device");
   nb::object is_conj = tensor.attr("is_conj");
   nb::object is_neg = tensor.attr("is_neg");
   nb::object new_empty = tensor.attr("new_empty");
   nb::object record_stream = tensor.attr("record_stream");
-  nb::object stride = tensor.attr("stride");
-  nb::object current_level = interned("_current_level");
-  nb::object dtype = interned("dtype");
-  nb::object is_cpu = interned("is_cpu");
-  nb::object is_cuda = interned("is_cuda");
-  nb::object requires_grad = interned("requires_grad");
-  nb::object shape = interned("shape");
-
-  static nb::object interned(const char* name) { return nb::steal(PyUnicode_InternFromString(name)); }
+  nb::object current_level = nb::steal(PyUnicode_InternFromString("_current_level"));
+  nb::object requires_grad = nb::steal(PyUnicode_InternFromString("requires_grad"));
 };
 
 /// Null until PyTorch is used. It is never destroyed, since Python may end first.
@@ -82,41 +85,35 @@ class TorchKernel final : public detail::ScratchLender {
 };
 
 std::optional<MutableView> read_tensor(nb::handle tensor) {
-  const nb::object type = nb::getattr(tensor, torch->dtype);
-  const auto known =
-      std::ranges::find_if(torch->types, [&](const auto& pair) { return pair.first.is(type); });
-  const bool is_cuda = holds(nb::getattr(tensor, torch->is_cuda));
-  if (known == torch->types.end() || !(is_cuda || holds(nb::getattr(tensor, torch->is_cpu))))
+  nb::dlpack::dltensor described;
+  if (torch->api->describe(tensor.ptr(), &described) != 0) {
+    PyErr_Clear();  // As for sparse and nested tensors, whose message comes from the exchange.
     return std::nullopt;
-  const nb::object shape = nb::getattr(tensor, torch->shape);
-  if (nb::len(shape) > max_rank) return std::nullopt;
-  MutableView view(
-      pointer_from(call_python(torch->data_ptr, {tensor})), known->second, dims_of(shape),
-      dims_of(call_python(torch->stride, {tensor})),
-      is_cuda ? Place::gpu(nb::cast<int>(call_python(torch->get_device, {tensor}))) : Place::host());
+  }
+  const int code = code_of(described.dtype);
+  const bool is_cuda = described.device.device_type == nb::device::cuda::value;
+  if (code <= 0 || described.ndim > max_rank || described.data == nullptr ||
+      !(is_cuda || described.device.device_type == nb::device::cpu::value))
+    return std::nullopt;
+  MutableView view(static_cast<char*>(described.data) + described.byte_offset, static_cast<DType>(code),
+                   {described.shape, described.shape + described.ndim},
+                   {described.strides, described.strides + described.ndim},
+                   is_cuda ? Place::gpu(described.device.device_id) : Place::host());
   for (int axis = 0; axis < view.rank(); ++axis) view.strides[axis] *= size_of(view.dtype);
-  // Some wrappers have a shape and no memory.
-  return view.data == nullptr && view.size() > 0 ? std::nullopt : std::optional(view);
+  return view;
 }
 
 }  // namespace
 
 bool PlainTensors::may_serve(nb::handle lead) {
-  if (torch == nullptr || !is_plain(lead)) return false;
+  if (torch == nullptr || torch->api == nullptr || !is_plain(lead)) return false;
   return TorchKernel::is_running() ||
          (nb::cast<int>(nb::getattr(torch->forward_ad, torch->current_level)) < 0 &&
           std::ranges::none_of(torch->modes, [](nb::handle mode) { return holds(call_python(mode)); }));
 }
 
 std::optional<MutableView> PlainTensors::view_of(nb::handle tensor, bool is_out) {
-  if (!is_plain(tensor)) return std::nullopt;
-  std::optional<MutableView> view;
-  try {
-    view = read_tensor(tensor);
-  } catch (const nb::python_error& error) {
-    // Sparse, nested and transformed tensors refuse one of the questions.
-    if (!error.matches(PyExc_RuntimeError)) throw;
-  }
+  std::optional<MutableView> view = is_plain(tensor) ? read_tensor(tensor) : std::nullopt;
   if (!view) return std::nullopt;
   if (tensor.is(lead_)) lead_type_ = view->dtype;
   if (TorchKernel::is_running()) return view;
@@ -130,11 +127,12 @@ std::optional<MutableView> PlainTensors::view_of(nb::handle tensor, bool is_out)
 
 bool PlainTensors::find_stream(Place place) {
   if (!place.is_gpu()) return true;
-  const nb::int_ gpu(place.gpu_index);
-  const nb::object handle = call_python(torch->current_handle, {gpu});
-  stream_ = pointer_from(handle);
+  if (torch->api->current_stream(nb::device::cuda::value, place.gpu_index, &stream_) != 0)
+    nb::raise_python_error();
   if (operands_.empty()) return true;
-  stream_object_ = call_python(torch->stream_to_record, {gpu, handle});
+  stream_object_ =
+      call_python(torch->stream_to_record,
+                  {nb::int_(place.gpu_index), nb::int_(reinterpret_cast<std::uintptr_t>(stream_))});
   return !stream_object_.is_none();
 }
 

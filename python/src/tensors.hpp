@@ -1,6 +1,6 @@
 #pragma once
 
-// Plain PyTorch tensors, read through their Python methods so that libtorch is not linked. On small tensors a
+// Plain PyTorch tensors, read through DLPack and their Python methods so that libtorch is not linked. On small tensors a
 // call through rowcol._frameworks.torch would take longer than its kernel's launch. That module serves the
 // rest.
 

@@ -122,6 +122,9 @@ def awkward_calls(torch, device):
             a.conj() @ b.mH,
             torch.addmm(a.conj(), a, b.conj(), alpha=2j, beta=1j),
         ),
+        "subclass": lambda: (a.as_subclass(type("Own", (torch.Tensor,), {})).mH @ b).as_subclass(
+            torch.Tensor
+        ),
         "negated": lambda: (a.conj().imag @ x, linalg.inv(a.conj().imag), linalg.solve(a.conj(), b.mH)),
         "strides": lambda: (
             x[::2] @ x[:, ::2],
@@ -207,7 +210,7 @@ def test_torch_cpu_tensors_are_left_alone(torch):
 
 def test_torch_too_old_gets_a_message(torch, monkeypatch):
     monkeypatch.delattr(torch.library, "get_kernel")
-    with pytest.raises(RuntimeError, match=r"needs PyTorch 2\.9 or later, and this is \d"):
+    with pytest.raises(RuntimeError, match=r"needs PyTorch 2\.11 or later, and this is \d"):
         rowcol.accelerate()
 
 

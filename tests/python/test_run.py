@@ -138,7 +138,7 @@ def test_a_torch_that_is_too_old_gets_one_message(run, tmp_path):
     (tmp_path / "torch.py").write_text("library, __version__ = None, '2.4.1'")
     done = run(sys.executable, "-c", "import torch; print('ran')")
     assert done.stdout == "ran\n"
-    assert done.stderr.count("needs PyTorch 2.9 or later, and this is 2.4.1") == 1
+    assert done.stderr.count("needs PyTorch 2.11 or later, and this is 2.4.1") == 1
 
 
 class TestOnTheGpu:

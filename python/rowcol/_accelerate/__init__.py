@@ -20,8 +20,8 @@ class Acceleration:
     def __init__(self) -> None:
         import torch
 
-        if not hasattr(torch.library, "get_kernel"):
-            raise RuntimeError(f"accelerate: it needs PyTorch 2.9 or later, and this is {torch.__version__}")
+        if not (hasattr(torch.library, "get_kernel") and hasattr(torch.Tensor, "__dlpack_c_exchange_api__")):
+            raise RuntimeError(f"accelerate: it needs PyTorch 2.11 or later, and this is {torch.__version__}")
         from rowcol._accelerate.overrides import OVERRIDES
 
         self._overrides = OVERRIDES
@@ -78,7 +78,7 @@ def accelerate() -> Acceleration:
 
     Raises:
         ImportError: PyTorch is not installed.
-        RuntimeError: PyTorch is older than 2.9.
+        RuntimeError: PyTorch is older than 2.11.
 
     Examples:
         >>> with rowcol.accelerate() as acceleration:  # doctest: +SKIP

@@ -50,8 +50,8 @@ def _objection(
 
 
 def _operand(tensor: Array) -> tuple[Array, str]:
-    """A lazy conjugate is the adjoint of its memory's transpose."""
-    return (tensor.mT, "adjoint") if tensor.is_conj() else (tensor, "none")
+    """The adjoint of a lazy conjugate is a plain view, so nothing is copied."""
+    return (tensor.mH, "adjoint") if tensor.is_conj() else (tensor, "none")
 
 
 def _overwrites(out: Array, addend: Array) -> bool:

@@ -163,7 +163,6 @@ class _Glue:
 
     tensor = torch.Tensor
     parameter = torch.nn.Parameter
-    types = _TYPES
     out_of_memory = torch.cuda.OutOfMemoryError
     forward_ad = forward_ad
     # While any of these holds, a call needs more than its tensors' memory.
@@ -173,7 +172,6 @@ class _Glue:
         torch._C._is_torch_function_mode_enabled,
         torch._C._are_functorch_transforms_active,
     )
-    current_handle = _current_handle
     increment_version = torch.autograd.graph.increment_version
 
     @staticmethod
