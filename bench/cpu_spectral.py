@@ -1,11 +1,13 @@
 """Endmembers and abundances on the CPU beside NumPy and SciPy, whose results check rowcol's."""
 
+import time
 from functools import partial
 from typing import Any
 
 import numpy as np
 import rowcol
 from host import MACHINE, rested_seconds
+from purifying import purified_spectra
 from results import Result
 from scenes import INTERLEAVES, SOURCES, grow_simplex, mix
 from scipy.optimize import nnls
@@ -29,6 +31,17 @@ def compare_endmembers(cube: Any) -> None:
         if not np.array_equal(ours().indices, expected):
             raise RuntimeError(f"wrong result: endmembers of {name}")
         record(f"{SOURCES} endmembers, {name}", ours, peers)
+
+
+def compare_purified(cube: Any, count: int) -> None:
+    """NumPy and SciPy take most of a minute, and so are timed once."""
+    start = time.perf_counter()
+    expected = purified_spectra(cube.reshape(-1, BANDS), count)
+    peers = {"SciPy": time.perf_counter() - start}
+    ours = partial(rowcol.endmembers, cube, count, method="purified", device="cpu")
+    if not np.allclose(ours().spectra, expected, atol=1e-6):
+        raise RuntimeError("wrong result: purified endmembers")
+    record(f"{count} purified endmembers", ours, peers)
 
 
 def compare_abundances(cube: Any, spectra: Any, constraint: Any, name: str) -> None:
@@ -57,6 +70,7 @@ def main() -> None:
     compare_endmembers(cube)
     compare_abundances(cube, spectra[:10], "full", f"10 of {SOURCES} spectra")
     cube, spectra = scene(10)
+    compare_purified(cube, 10)
     for constraint in ("full", "nonnegative"):
         compare_abundances(cube, spectra, constraint, "all 10 spectra")
 

@@ -30,6 +30,16 @@ def compare_endmembers(cube: Any, count: int) -> None:
         record(f"{count} endmembers, {name}", cube, ours, peers)
 
 
+def time_purified(cube: Any, count: int, label: str) -> None:
+    expected = rowcol.endmembers(cube[:256], count, method="purified", device="cpu").spectra
+    for name in ("BIP", "BSQ"):
+        stored = interleaved(cube, name)
+        ours = partial(rowcol.endmembers, count=count, method="purified")
+        if not torch.allclose(ours(stored[:256]).spectra, expected, atol=1e-6):
+            raise RuntimeError(f"wrong result: purified endmembers of {name}")
+        record(f"{label}, {name}", cube, partial(ours, stored), {})
+
+
 def time_abundances(cube: Any, spectra: Any, label: str) -> None:
     expected = rowcol.unmix(cube[-2:], spectra, device="cpu")
     for name in ("BIP", "BSQ"):
@@ -46,6 +56,8 @@ def main() -> None:
     compare_endmembers(cube, SOURCES)
     compare_endmembers((cube * 10000).short(), SOURCES)
     time_abundances(cube, spectra[:10], f"10 of {SOURCES} spectra")
+    time_purified(cube, 10, f"10 purified endmembers of {SOURCES} spectra")
+    time_purified(scene(2048, 224, 10)[0], 10, "10 purified endmembers of 10 spectra")
     for count in (4, 10, SOURCES):
         time_abundances(*scene(2048, 224, count), f"all {count} spectra")
 

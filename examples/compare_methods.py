@@ -31,7 +31,7 @@ def main() -> None:
         columns[Path(path).stem] = cube, reference
         columns[f"{Path(path).stem}, smoothed"] = rowcol.box_filter(cube, 1, dtype="float64"), reference
     print("| Method |", " | ".join(columns), "|\n|---|" + "--:|" * len(columns))
-    for method in ("sga", "nfindr", "atgp", "vca"):
+    for method in ("purified", "sga", "nfindr", "atgp", "vca"):
         seeds = range(SEEDS if method == "vca" else 1)
         medians = [
             np.median([mean_angle(*scene, method, seed) for seed in seeds]) for scene in columns.values()

@@ -54,6 +54,7 @@ static void names() {
   CHECK(parse_pixels("stored") == Pixels::stored);
   CHECK(parse_matmul_algorithm("auto") == MatmulAlgorithm::automatic);
   CHECK(parse_endmember_method("vca") == EndmemberMethod::vca);
+  CHECK(parse_count_method("misfit") == CountMethod::misfit);
   CHECK(parse_constraint("none") == Constraint::none);
   CHECK(parse_border("reflect") == Border::reflect);
   CHECK(parse_rounding("nearest") == Rounding::nearest);

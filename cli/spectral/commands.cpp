@@ -10,7 +10,7 @@ namespace rowcol::cli {
 namespace {
 
 void run_endmembers(const Arguments& arguments) {
-  const Search search(arguments);
+  const Search search(arguments, CountMethod::hysime);
   Scene scene = load_cube(arguments);
   const Findings findings = search.run(scene);
   if (arguments.has("--json")) return print_json(findings);
@@ -24,9 +24,11 @@ void run_endmembers(const Arguments& arguments) {
 }
 
 void run_count(const Arguments& arguments) {
+  const CountMethod method = arguments.get("--method", parse_count_method).value_or(CountMethod::hysime);
   Scene scene = load_cube(arguments);
   detail::calibrate(scene, false);
-  const std::int64_t count = count_endmembers(scene.cube, scene.select(CountEndmembersOptions{}));
+  const std::int64_t count =
+      count_endmembers(scene.cube, scene.select(CountEndmembersOptions{.method = method}));
   write_result(arguments, {&count, {}});
 }
 
@@ -42,7 +44,7 @@ std::string settings_of(const Arguments& arguments) {
 }
 
 void run_unmix(const Arguments& arguments) {
-  const Search search(arguments);
+  const Search search(arguments, CountMethod::misfit);
   const Constraint constraint = arguments.get("--constraint", parse_constraint).value_or(Constraint::full);
   Scene scene = load_cube(arguments);
   std::optional<ResultFolder> folder;
@@ -90,12 +92,13 @@ void add_spectral_commands(Commands& commands) {
                                 {"CUBE"},
                                 with_cube_options(with_search_options({mask})),
                                 run_endmembers}));
-  commands.push_back(on_images({"count-endmembers",
-                                "HySime's estimate of the number of endmembers",
-                                "scene.hdr",
-                                {"CUBE"},
-                                with_cube_options({mask}),
-                                run_count}));
+  commands.push_back(on_images(
+      {"count-endmembers",
+       "An estimate of the number of endmembers",
+       "scene.hdr",
+       {"CUBE"},
+       with_cube_options({{"--method", "NAME", "hysime (the default) or misfit, a suggestion"}, mask}),
+       run_count}));
   Command unmixing{
       "unmix",
       "Each pixel's abundances of SPECTRA, or of the cube's own endmembers",

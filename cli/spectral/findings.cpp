@@ -12,10 +12,17 @@ namespace {
 
 using std::int64_t;
 
-int64_t parse_count(const std::string& text) {
+/// A number, or the way to estimate one.
+struct Count {
+  std::optional<int64_t> number;
+  CountMethod estimate;
+};
+
+Count parse_count(const std::string& text) {
+  if (text == "hysime" || text == "misfit") return {{}, parse_count_method(text)};
   const auto count = parse_integer<int64_t>(text);
   if (count < 1) throw Error(ErrorKind::value, "it must be 1 or more");
-  return count;
+  return {count, {}};
 }
 
 std::vector<std::optional<Match>> nearest(const View& spectra, const Library& reference,
@@ -31,8 +38,10 @@ std::vector<std::optional<Match>> nearest(const View& spectra, const Library& re
 
 std::vector<Option> with_search_options(std::vector<Option> own) {
   own.insert(own.end(),
-             {{"--count", "N", "How many endmembers (default: HySime's estimate)"},
-              {"--method", "NAME", "sga (simplex growing, the default), nfindr, atgp or vca"},
+             {{"--count", "N",
+               "How many endmembers, or how to estimate that: misfit (the default of unmix and of purified) "
+               "or hysime"},
+              {"--method", "NAME", "sga (simplex growing, the default), nfindr, atgp, vca or purified"},
               {"--first", "N", "The first pixel's row-major position, from 0"},
               {"--seed", "N", "For vca (default: 0)"},
               {"--smooth", "RADIUS", "Search in the box-filtered cube, and take the spectra from that"},
@@ -40,13 +49,17 @@ std::vector<Option> with_search_options(std::vector<Option> own) {
   return own;
 }
 
-Search::Search(const Arguments& arguments)
+Search::Search(const Arguments& arguments, CountMethod estimate)
     : arguments_(arguments),
-      options_{.count = arguments.get("--count", parse_count),
-               .method = arguments.get("--method", parse_endmember_method).value_or(EndmemberMethod::sga),
+      options_{.method = arguments.get("--method", parse_endmember_method).value_or(EndmemberMethod::sga),
                .first = arguments.get("--first", parse_integer<int64_t>),
                .seed = arguments.get("--seed", parse_integer<std::uint64_t>).value_or(0)},
+      estimate_(options_.method == EndmemberMethod::purified ? CountMethod::misfit : estimate),
       radius_(arguments.get("--smooth", [](const std::string& text) { return parse_pair(text, 0); })) {
+  if (const auto count = arguments.get("--count", parse_count)) {
+    options_.count = count->number;
+    estimate_ = count->estimate;
+  }
   for (const char* option : {"--count", "--method", "--first", "--seed", "--smooth"}) {
     if (arguments.inputs.size() > 1 && arguments.has(option))
       throw UsageError(
@@ -58,6 +71,18 @@ Search::Search(const Arguments& arguments)
     throw UsageError("--seed is for --method vca");
   if (options_.first && options_.method == EndmemberMethod::vca)
     throw UsageError("--method vca takes --seed, not --first");
+  if (options_.first && options_.method == EndmemberMethod::purified)
+    throw UsageError("--method purified takes no --first");
+}
+
+std::optional<int64_t> Search::count_for(const Scene& scene, Findings& findings) const {
+  if (options_.count) return options_.count;
+  const CountEndmembersOptions options = scene.select(CountEndmembersOptions{});
+  if (estimate_ == CountMethod::misfit)
+    return std::max<int64_t>(1,
+                             findings.suggestion.emplace(detail::suggest_count(scene.cube, options)).count);
+  if (options_.method != EndmemberMethod::purified) return {};
+  return std::max<int64_t>(1, count_endmembers(scene.cube, options));
 }
 
 Findings Search::run(Scene& scene, Constraint constraint) const {
@@ -77,6 +102,8 @@ Findings Search::run(Scene& scene, Constraint constraint) const {
     ProgressLine line("finding endmembers");
     const Scene searched = radius_ ? smoothed(scene, *radius_) : scene;
     EndmembersOptions options = searched.select(options_);
+    options.count = count_for(searched, findings);
+    findings.are_means = options.method == EndmemberMethod::purified;
     options.progress = line.listener();
     const Endmembers found = endmembers(searched.cube, options);
     findings.stored_spectra = found.spectra;
@@ -92,9 +119,15 @@ Findings Search::run(Scene& scene, Constraint constraint) const {
 }
 
 void print_summary(const Findings& findings, const Scene& scene) {
+  if (findings.suggestion) {
+    print_message(fmt::format("rowcol: the count, {}, is only a suggestion; give --count if you know it\n",
+                              findings.count()));
+  }
   for (int64_t j = 0; j < findings.count() && (findings.found || findings.reference); ++j) {
     std::string line = findings.library.names[j];
-    if (findings.found) line += fmt::format(": pixel {}", findings.position(j));
+    if (findings.found)
+      line += fmt::format(": {}pixel {}", findings.are_means ? "a mean of pixels like " : "",
+                          findings.position(j));
     if (findings.found && scene.is_image()) {
       const AxisPair place = findings.place(j, scene);
       line += fmt::format(" (row {}, column {})", place.rows, place.columns);

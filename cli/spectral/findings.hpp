@@ -2,6 +2,7 @@
 
 // The spectra that a run works with, found in the cube or given, and what is known of each.
 
+#include <rowcol/detail/count.hpp>
 #include <rowcol/detail/spectra.hpp>
 
 #include "spectral/library.hpp"
@@ -16,6 +17,8 @@ struct Findings {
   std::optional<Endmembers> found;
   std::optional<Library> reference;
   std::vector<std::optional<Match>> matches;  ///< For each spectrum; empty where no angle is defined.
+  bool are_means = false;                     ///< The spectra that were found are no single pixels.
+  std::optional<detail::SuggestedCount> suggestion;
 
   std::int64_t count() const { return std::ssize(library.names); }
   std::int64_t position(std::int64_t j) const { return found.value().indices.at<std::int64_t>(j); }
@@ -32,16 +35,21 @@ std::vector<Option> with_search_options(std::vector<Option> own);
 
 class Search {
  public:
-  /// Checks the options, before any file is read.
-  explicit Search(const Arguments& arguments);
+  /// Checks the options, before any file is read. Without --count, `estimate` gives the count, though for
+  /// purified endmembers the misfit does.
+  Search(const Arguments& arguments, CountMethod estimate);
 
   /// Takes the spectra from a second input, or else finds them. The scene is calibrated, and loses the
   /// bands that the input lacks.
   Findings run(Scene& scene, Constraint constraint = Constraint::full) const;
 
  private:
+  /// Notes a suggestion in the findings. Without a value, `endmembers` takes HySime's count itself.
+  std::optional<std::int64_t> count_for(const Scene& scene, Findings& findings) const;
+
   const Arguments& arguments_;
   EndmembersOptions options_;
+  CountMethod estimate_;
   std::optional<AxisPair> radius_;
 };
 

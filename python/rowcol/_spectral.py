@@ -14,7 +14,7 @@ from rowcol import _core
 from rowcol._cubes import Cube, is_path, warn_of
 from rowcol._route import routed
 from rowcol._scene import Library, Scene
-from rowcol._types import Array, Bands, Constraint, EndmemberMethod, Stream
+from rowcol._types import Array, Bands, Constraint, CountMethod, EndmemberMethod, Stream
 
 __all__ = ["Endmembers", "count_endmembers", "endmembers", "spectral_angle", "unmix"]
 
@@ -23,10 +23,11 @@ class Endmembers(NamedTuple):
     """The result of `endmembers`.
 
     Attributes:
-        indices: The flat row-major positions of the chosen pixels, in the order found.
-        spectra: Those pixels, in the cube's type and with all its bands. Those of a scene with scales are
-            scaled, and float64.
-        log_volumes: The natural logarithm of the simplex's volume after each pixel was added.
+        indices: The flat row-major positions of the chosen pixels, in the order found. For "purified" they
+            are the pixels of greatest weight.
+        spectra: Those pixels, in the cube's type and with all its bands. For "purified" they are means:
+            float32 for a float32 cube, else float64. Those of a scene with scales are scaled, and float64.
+        log_volumes: The natural logarithm of the simplex's volume after each spectrum was added.
     """
 
     indices: Array
@@ -91,10 +92,12 @@ def endmembers(
 
     Args:
         cube: A real array of shape (rows, columns, bands) or (pixels, bands), a `Scene`, or its path.
-        count: How many to find. The default is the estimate of `count_endmembers`, and at least 1.
+        count: How many to find. The default is the estimate of `count_endmembers`, and at least 1: by
+            "misfit" for "purified", else by "hysime".
         method: "sga" (simplex growing) repeatedly adds the pixel farthest from the affine hull of those
             chosen. "nfindr" then swaps vertices until no swap increases the volume. "atgp" uses the distance
-            from their linear span. "vca" is vertex component analysis.
+            from their linear span. "vca" is vertex component analysis. "purified" gives weighted means of
+            the nearly pure pixels, which lie nearer to the materials than any extreme pixel does.
         first: The flat position of the first pixel. The default is the pixel farthest from the mean, or the
             brightest for "atgp".
         seed: The seed of the random directions of "vca".
@@ -111,12 +114,16 @@ def endmembers(
 
     Raises:
         ValueError: The data spans fewer than `count` vertices, or `first` is out of range or is given with
-            "vca".
+            "vca" or "purified".
         TypeError: The input is complex.
 
     Examples:
         >>> rowcol.endmembers([[1, 1], [0, 0], [4, 0], [0, 3]], 3).indices
         array([2, 3, 1])
+        >>> shaded = [[4, 0], [2, 0], [0, 1], [0, 3], [1, 1]]
+        >>> rowcol.endmembers(shaded, 2, method="purified").spectra.round(6) + 0
+        array([[3., 0.],
+               [0., 2.]])
     """
     name = "endmembers"
     count = None if count is None else _integer(name, "count", count)
@@ -140,6 +147,7 @@ def endmembers(
 def count_endmembers(
     cube: Array,
     *,
+    method: CountMethod = "hysime",
     mask: Array = None,
     bands: Bands | None = None,
     ignore_value: float | None = None,
@@ -147,10 +155,13 @@ def count_endmembers(
     device: str | None = None,
     stream: Stream = None,
 ) -> int:
-    """Estimate the number of endmembers in a hyperspectral cube with the HySime method.
+    """Estimate the number of endmembers in a hyperspectral cube.
 
     Args:
         cube: A real array of shape (rows, columns, bands) or (pixels, bands), a `Scene`, or its path.
+        method: "hysime" counts the directions in which the signal is stronger than the noise, which on real
+            scenes are often far more than the materials. "misfit" suggests a count from how well purified
+            endmembers fit; on real scenes it may be too low.
         mask: An array of the cube's shape without the bands. Pixels where it is false are left out.
         bands: The bands to use: their numbers from 0, a slice, or a bool for each band.
         ignore_value: A no-data value. Pixels that hold it, NaN or infinity in a used band are left out.
@@ -162,7 +173,7 @@ def count_endmembers(
         The estimate.
 
     Raises:
-        ValueError: The cube does not have more pixels than bands.
+        ValueError: For "hysime", the cube does not have more pixels than bands.
         TypeError: The input is complex.
 
     Examples:
@@ -173,9 +184,9 @@ def count_endmembers(
     given = Cube("count_endmembers", cube, bands_axis)
     selection = _selection(given, mask, bands, ignore_value)
     if given.scene is not None:
-        return _core.scene_count(given.scene, (*selection, device))
+        return _core.scene_count(given.scene, method, (*selection, device))
     return routed(_core.count_endmembers, given.values, selection[0])(
-        given.values, *selection, device, stream
+        given.values, method, *selection, device, stream
     )
 
 

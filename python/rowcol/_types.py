@@ -12,7 +12,8 @@ Pixels: TypeAlias = Literal["displayed", "stored", "mask"]
 Op: TypeAlias = Literal["none", "transpose", "adjoint"]
 Detector: TypeAlias = Literal["rx", "ace", "matched"]
 QrMode: TypeAlias = Literal["reduced", "complete", "r"]
-EndmemberMethod: TypeAlias = Literal["sga", "nfindr", "atgp", "vca"]
+EndmemberMethod: TypeAlias = Literal["sga", "nfindr", "atgp", "vca", "purified"]
+CountMethod: TypeAlias = Literal["hysime", "misfit"]
 Constraint: TypeAlias = Literal["full", "nonnegative", "none"]
 Bands: TypeAlias = Sequence[int] | slice | Array
 

@@ -256,9 +256,11 @@ void bind_scenes(nb::module_& module) {
            return nb::make_tuple(as_numpy(found.indices), as_numpy(found.spectra),
                                  as_numpy(found.log_volumes));
          });
-  module.def("scene_count", [](const Scene& scene, handle parts) {
+  module.def("scene_count", [](const Scene& scene, handle method, handle parts) {
     const Selection selection("count_endmembers", parts);
-    return run_interruptibly([&] { return count_endmembers(scene, selection.in(CountEndmembersOptions{})); });
+    const CountEndmembersOptions options = selection.in(CountEndmembersOptions{
+        .method = parse_text("count_endmembers", "method", method, parse_count_method)});
+    return run_interruptibly([&] { return count_endmembers(scene, options); });
   });
   module.def(
       "scene_unmix",

@@ -270,6 +270,19 @@ static void test_spectra(void) {
   EXPECT(fails(rowcol_count_endmembers(&cube, NULL, NULL), ROWCOL_ERROR_VALUE,
                "count_endmembers: count is null"));
   EXPECT(!rowcol_count_endmembers(&cube, NULL, &number) && number <= 2);
+  {
+    rowcol_count_endmembers_options suggestion = ROWCOL_COUNT_ENDMEMBERS_OPTIONS_INIT;
+    rowcol_endmembers_options means = ROWCOL_ENDMEMBERS_OPTIONS_INIT;
+    suggestion.method = ROWCOL_COUNT_MISFIT;
+    means.method = ROWCOL_METHOD_PURIFIED;
+    suggestion.bands = means.bands = bands;
+    suggestion.band_count = means.band_count = 2;
+    suggestion.ignore_value = means.ignore_value = &ignored;
+    EXPECT(!rowcol_count_endmembers(&cube, &suggestion, &number) && number == 2);
+    EXPECT(!rowcol_endmembers(&cube, &means, &indices, &spectra, &result));
+    EXPECT(take(&indices, 0) == 2 && fabs(take(&spectra, 0) - 4) < 1e-6 &&
+           fabs(take(&result, 1) - log(5)) < 1e-12);
+  }
 }
 
 static void test_sparse(void) {

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "rowcol/detail/count.hpp"
 #include "support/spectral_reference.hpp"
 #include "support/targets.hpp"
 
@@ -302,6 +303,74 @@ TEST_P(Endmember, LargeCubeSpansSeveralTasksAndParts) {
   const Array values = mixed_cube({300, 301, 50}, DType::float32, 10, 0.002);
   expect_simplex(values, 12);
   EXPECT_EQ(count_endmembers(placed(values), {.device = device()}), 10);
+}
+
+class Purified : public OnEachTarget {
+ protected:
+  /// `cube` holds `values`. The Python tests compare the CPU's answer with the method's definition.
+  static void expect_as_on_cpu(const View& cube, const View& values, EndmembersOptions options) {
+    options.method = EndmemberMethod::purified;
+    options.device = "cpu";
+    const Endmembers expected = endmembers(values, options);
+    options.device = device();
+    const Endmembers found = endmembers(cube, options);
+    EXPECT_EQ(positions_of(found.indices), positions_of(expected.indices));
+    const Numbers spectra = numbers_of(expected.spectra);
+    EXPECT_TRUE(holds(found.spectra, spectra, std::vector(spectra.size(), 1e-8L)));
+    EXPECT_EQ(numbers_of(endmembers(cube, options).spectra), numbers_of(found.spectra));
+  }
+};
+ROWCOL_RUN_ON_EACH_TARGET(Purified);
+
+TEST_P(Purified, AveragesThePurePixelsWhateverTheirLight) {
+  const Array cube = placed({6, 2}, DType::uint8, {1, 1, 4, 0, 0, 0, 2, 0, 0, 1, 0, 3});
+  const Endmembers found = endmembers(cube, {.method = EndmemberMethod::purified, .device = device()});
+  EXPECT_EQ(positions_of(found.indices), (Positions{1, 4}));
+  EXPECT_TRUE(holds(found.spectra, {3, 0, 0, 2}, std::vector(4, 1e-14L)));
+}
+
+TEST_P(Purified, AgreesAtEveryCount) {
+  for (const int64_t count : {1, 5, 6, 11, 17}) {
+    SCOPED_TRACE(count);
+    const Array values = mixed_cube({261, 22}, DType::float64, max<int64_t>(count, 2));
+    expect_as_on_cpu(placed(values), values, {.count = count});
+  }
+}
+
+TEST_P(Purified, AgreesInEveryLayoutWithPixelsAndBandsLeftOut) {
+  const Array values = mixed_cube({13, 17, 12}, DType::int16, 3);
+  values.at<int16_t>(2, 3, 1) = -1;
+  values.at<int16_t>(4, 1, 2) = 9000;
+  const std::vector<int64_t> bands{0, 1, 2, 3, 4, 6, 7, 8, 9, 11};
+  for (const Layout layout : all_layouts) {
+    SCOPED_TRACE(describe(values.shape, values.dtype, layout));
+    expect_as_on_cpu(Placed(values, layout, place()).view(), values,
+                     {.count = 3, .bands = bands, .ignore_value = -1});
+  }
+}
+
+TEST_P(Purified, SuggestsACountFromACliffOrFromTheMisfits) {
+  const auto suggest = [](const View& values) {
+    return detail::suggest_count(placed(values), {.device = device()});
+  };
+  const detail::SuggestedCount by_cliff = suggest(mixed_cube({400, 24}, DType::float32, 3, 0.001));
+  EXPECT_EQ(by_cliff.count, 3);
+  EXPECT_TRUE(by_cliff.misfits.empty());
+
+  const Array few = mixed_cube({22, 24}, DType::float32, 3, 0.001);
+  const detail::SuggestedCount by_misfit = suggest(few);
+  const std::vector<double> expected = detail::suggest_count(few, {.device = "cpu"}).misfits;
+  EXPECT_EQ(by_misfit.count, 3);
+  ASSERT_EQ(by_misfit.misfits.size(), 10);
+  for (std::size_t i = 0; i < 10; ++i) EXPECT_NEAR(by_misfit.misfits[i], expected[i], 1e-7);
+}
+
+TEST_P(Purified, SaysWhatIsWrong) {
+  const Array cube = placed({3, 2}, DType::float32, {1, 0, 0, 1, 1, 1});
+  EXPECT_TRUE(fails(ErrorKind::value, "spans only 2 of the 1000000000000", [&] {
+    endmembers(cube, {.count = 1000000000000, .method = EndmemberMethod::purified, .device = device()});
+  }));
+  EXPECT_TRUE(fails(ErrorKind::value, "method", [&] { count_endmembers(cube, {.method = CountMethod{2}}); }));
 }
 
 }  // namespace

@@ -286,6 +286,14 @@ TEST_F(GpuTiles, Cubes) {
       }));
     }
     EXPECT_TRUE(agrees_in_tiles(
+        256 * kib,
+        [&](Device device) {
+          const Endmembers found = endmembers(
+              cube.view(), {.count = 3, .method = EndmemberMethod::purified, .mask = mask, .device = device});
+          return Results{found.indices, found.spectra};
+        },
+        1e-6L));
+    EXPECT_TRUE(agrees_in_tiles(
         512 * kib,
         [&](Device device) { return Results{unmix(cube.view(), spectra, {.mask = mask, .device = device})}; },
         1e-6L));

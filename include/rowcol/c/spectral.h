@@ -12,7 +12,13 @@ extern "C" {
  * ROWCOL_ERROR_RUNTIME. */
 typedef int (*rowcol_progress)(void* context, int64_t done, int64_t total);
 
-enum { ROWCOL_METHOD_SGA = 0, ROWCOL_METHOD_NFINDR = 1, ROWCOL_METHOD_ATGP = 2, ROWCOL_METHOD_VCA = 3 };
+enum {
+  ROWCOL_METHOD_SGA = 0,
+  ROWCOL_METHOD_NFINDR = 1,
+  ROWCOL_METHOD_ATGP = 2,
+  ROWCOL_METHOD_VCA = 3,
+  ROWCOL_METHOD_PURIFIED = 4
+};
 
 typedef struct rowcol_endmembers_options {
   size_t struct_size;
@@ -40,13 +46,16 @@ typedef struct rowcol_endmembers_options {
         NULL, NULL, NULL, NULL, NULL, NULL                                                                 \
   }
 
-/* Finds the purest pixels of a cube.
+/* Finds the purest pixels of a cube. ROWCOL_METHOD_PURIFIED gives weighted means of the nearly pure pixels,
+ * in floating point, and the positions of greatest weight.
  * @param indices Receives their flat row-major positions.
  * @param spectra Receives their spectra.
  * @param log_volumes Receives the natural logarithm of the simplex's volume after each. */
 ROWCOL_API rowcol_status rowcol_endmembers(const rowcol_array* cube, const rowcol_endmembers_options* options,
                                            rowcol_array* indices, rowcol_array* spectra,
                                            rowcol_array* log_volumes);
+
+enum { ROWCOL_COUNT_HYSIME = 0, ROWCOL_COUNT_MISFIT = 1 };
 
 typedef struct rowcol_count_endmembers_options {
   size_t struct_size;
@@ -57,11 +66,12 @@ typedef struct rowcol_count_endmembers_options {
   const char* device;
   void* stream;
   const int* bands_axis; /* Of the cube. Null stands for the last. */
+  int method;
 } rowcol_count_endmembers_options;
 #define ROWCOL_COUNT_ENDMEMBERS_OPTIONS_INIT \
-  { sizeof(rowcol_count_endmembers_options), NULL, NULL, 0, NULL, NULL, NULL, NULL }
+  { sizeof(rowcol_count_endmembers_options), NULL, NULL, 0, NULL, NULL, NULL, NULL, ROWCOL_COUNT_HYSIME }
 
-/* Estimates the number of endmembers with the HySime method, and writes it to `count`. */
+/* Estimates the number of endmembers, and writes it to `count`. */
 ROWCOL_API rowcol_status rowcol_count_endmembers(const rowcol_array* cube,
                                                  const rowcol_count_endmembers_options* options,
                                                  int64_t* count);

@@ -201,7 +201,8 @@ template <>
 inline constexpr std::tuple further_outs<EndmembersOptions>{ROWCOL_FIELD(out_spectra),
                                                             ROWCOL_FIELD(out_log_volumes)};
 template <>
-inline constexpr auto fields<CountEndmembersOptions> = cube_fields;
+inline constexpr auto fields<CountEndmembersOptions> = std::tuple_cat(std::tuple{ROWCOL_FIELD(method)},
+                                                                      cube_fields);
 template <>
 inline constexpr auto fields<UnmixOptions> = std::tuple_cat(std::tuple{ROWCOL_FIELD(constraint)},
                                                             cube_fields);
@@ -225,9 +226,9 @@ inline constexpr auto fields<DetectOptions> =
 /// The value of an enumeration that has this name in Python and on the command line.
 template <class Enum>
 Enum parse_name(std::string_view name) {
-  const auto parsers = std::make_tuple(parse_accuracy, parse_border, parse_constraint, parse_detector,
-                                       parse_dtype, parse_op, parse_pool_mode, parse_rounding,
-                                       parse_endmember_method, parse_matmul_algorithm, parse_qr_mode);
+  const auto parsers = std::make_tuple(
+      parse_accuracy, parse_border, parse_constraint, parse_detector, parse_dtype, parse_op, parse_pool_mode,
+      parse_rounding, parse_endmember_method, parse_count_method, parse_matmul_algorithm, parse_qr_mode);
   return std::get<Enum (*)(std::string_view)>(parsers)(name);
 }
 

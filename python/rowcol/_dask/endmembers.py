@@ -32,6 +32,10 @@ class _Candidates:
 
 
 def count_endmembers(call: PartialCall, cube: Array, mask: Array = None) -> int:
+    if call["method"] == "misfit":
+        raise _needs_whole_cube(call)
+    if call["method"] != "hysime":
+        call.check(cube)  # It fails as on one machine.
     search = None, "sga", 0, call["bands"], call["ignore_value"]
     with _rewording("endmembers:", "count_endmembers:"):
         summary = _summarize(call, search, _checked_blocks(call, search, cube, mask))
@@ -39,6 +43,8 @@ def count_endmembers(call: PartialCall, cube: Array, mask: Array = None) -> int:
 
 
 def endmembers(call: PartialCall, cube: Array, mask: Array = None) -> tuple[Array, ...]:
+    if call["method"] == "purified":
+        raise _needs_whole_cube(call)
     search = call["count"], call["method"], call["seed"], call["bands"], call["ignore_value"]
     operands = _checked_blocks(call, search, cube, mask)
     summary = _summarize(call, search, operands)
@@ -57,6 +63,13 @@ def endmembers(call: PartialCall, cube: Array, mask: Array = None) -> tuple[Arra
             candidates.spectra, summary, search, first, None, "cpu"
         )
     return tuple(map(library_of(cube).asarray, (candidates.positions[indices], spectra, log_volumes)))
+
+
+def _needs_whole_cube(call: PartialCall) -> ValueError:
+    return ValueError(
+        f"{call.name}: the method {call['method']!r} does not work in blocks; call .compute() on the cube or "
+        "on a sample of its pixels, or give it as a mapped file"
+    )
 
 
 @contextmanager

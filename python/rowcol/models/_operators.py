@@ -33,6 +33,12 @@ class Operator:
 
 _PAIR = shapes.each(shapes.reduced, shapes.reduced)
 
+
+def _endmember_types(call: Call) -> tuple[Any, ...]:
+    dtype = call["cube"].dtype
+    return "i8", "f8" if call["method"] == "purified" and dtype != "f4" else dtype, "f8"
+
+
 OPERATORS = {
     "sum": Operator(shapes.reduced, batching.reduction, reductions.total),
     "mean": Operator(shapes.reduced, batching.reduction, reductions.mean),
@@ -70,9 +76,7 @@ OPERATORS = {
     "lstsq": Operator(shapes.fit, batching.system, systems.lstsq, 4),
     "pinv": Operator(shapes.swapped, batching.matrices, systems.pinv),
     "cond": Operator(shapes.numbers, batching.matrices, decompositions.cond),
-    "endmembers": Operator(
-        shapes.endmembers, batching.loop, cubes.endmembers, 3, lambda call: ("i8", call["cube"].dtype, "f8")
-    ),
+    "endmembers": Operator(shapes.endmembers, batching.loop, cubes.endmembers, 3, _endmember_types),
     "unmix": Operator(shapes.abundances, batching.pixels, cubes.unmix),
     "spectral_angle": Operator(shapes.angles, batching.pixels, cubes.spectral_angle),
     "classify": Operator(shapes.pixel_map, batching.pixels),

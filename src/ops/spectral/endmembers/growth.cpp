@@ -47,7 +47,7 @@ class Growth {
  private:
   int64_t farthest() {
     const double margin = reach_ * scores_.rounding(hull_.directions().size());
-    if (scores_.best(level_).score + margin < flatness * reach_) search_.fail_as_flat(found_.size());
+    if (scores_.best(level_).score + margin < flatness * reach_) fail_as_flat(found_.size(), search_.count);
     return scores_.farthest_from(hull_, level_, margin);
   }
 
@@ -57,7 +57,7 @@ class Growth {
     // The first edge, as it was computed directly, is the same on every device.
     const double squared = hull_.extend(pixel.spectrum);
     if (hull_.directions().size() == 1) first_edge_ = squared;
-    if (squared == 0 || squared < flatness * first_edge_) search_.fail_as_flat(found_.size());
+    if (squared == 0 || squared < flatness * first_edge_) fail_as_flat(found_.size(), search_.count);
     found_.push_back(std::move(pixel));
     search_.report(found_.size());
   }

@@ -1,5 +1,6 @@
 #include "ops/spectral/endmembers/hull.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
@@ -48,6 +49,22 @@ double Hull::squared_distance(Values point) const {
   Spectrum rest = difference(point, origin_);
   remove_directions(rest);
   return dot(rest, rest);
+}
+
+std::vector<Spectrum> Hull::normals(std::size_t count) const {
+  Hull spanned = *this;
+  std::ranges::fill(spanned.origin_, 0);
+  for (std::size_t found = 0; found < count; ++found) {
+    // The axis that has least in common with the directions gives the most accurate normal.
+    Spectrum shared(origin_.size());
+    for (const Spectrum& direction : spanned.directions_) {
+      for (std::size_t i = 0; i < shared.size(); ++i) shared[i] += direction[i] * direction[i];
+    }
+    Spectrum axis(origin_.size());
+    axis[std::ranges::min_element(shared) - shared.begin()] = 1;
+    spanned.extend(axis);
+  }
+  return {spanned.directions_.begin() + std::ssize(directions_), spanned.directions_.end()};
 }
 
 double Hull::extend(Values point) {

@@ -28,6 +28,9 @@ class Hull {
   Spectrum residual(Values point) const;
   double squared_distance(Values point) const;
 
+  /// So many orthonormal directions across the hull, which must leave room for them.
+  std::vector<Spectrum> normals(std::size_t count) const;
+
   /// Adds the direction toward `point`, or zeros if there is none, and returns its squared distance.
   double extend(Values point);
 

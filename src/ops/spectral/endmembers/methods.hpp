@@ -9,6 +9,15 @@ namespace rowcol::spectral {
 /// A vertex nearer to the hull than 1e-6 of the first edge adds nothing. This is its square.
 inline constexpr double flatness = 1e-12;
 
+/// A smaller growth of the squared volume could be rounding.
+inline constexpr double least_gain = 1 + 10 * tie;
+
+struct FlatData : Error {
+  using Error::Error;
+};
+
+[[noreturn]] void fail_as_flat(std::size_t found, int64_t count);
+
 struct Search {
   const Scene& scene;
   Scores& scores;
@@ -23,11 +32,12 @@ struct Search {
   /// Leaves each pixel's squared distance from `point` in plane 0, and returns the largest.
   double measure_from(Values point) const;
   int64_t farthest_from(Values point) const;
-  [[noreturn]] void fail_as_flat(std::size_t found) const;
 };
 
 std::vector<Pixel> grow_simplex(const Search& search);
 std::vector<Pixel> generate_targets(const Search& search);
+/// Of all vertices but one, if `left_out` is one's index.
+Hull hull_of(const std::vector<Pixel>& vertices, std::size_t left_out);
 /// N-FINDR's swaps.
 void enlarge_simplex(const Search& search, std::vector<Pixel>& vertices);
 std::vector<Pixel> find_vertex_components(const Search& search, uint64_t seed);

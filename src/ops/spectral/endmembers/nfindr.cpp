@@ -9,19 +9,6 @@
 namespace rowcol::spectral {
 namespace {
 
-/// A smaller growth of the squared volume could be rounding.
-constexpr double least_gain = 1 + 10 * tie;
-
-/// Of all vertices but one, if `left_out` is one's index.
-Hull hull_of(const std::vector<Pixel>& vertices, std::size_t left_out) {
-  const std::size_t first = left_out == 0 ? 1 : 0;
-  Hull hull(vertices[first].spectrum);
-  for (std::size_t i = first + 1; i < vertices.size(); ++i) {
-    if (i != left_out) hull.extend(vertices[i].spectrum);
-  }
-  return hull;
-}
-
 /// Writes each pixel's squared distance from the simplex's hull, and returns the margin of such scores.
 double measure_distances(const Search& search, const Hull& simplex, double* distances) {
   Scores& scores = search.scores;
@@ -81,6 +68,15 @@ bool sweep(std::vector<Pixel>& vertices, std::vector<Pixel>& others) {
 }
 
 }  // namespace
+
+Hull hull_of(const std::vector<Pixel>& vertices, std::size_t left_out) {
+  const std::size_t first = left_out == 0 ? 1 : 0;
+  Hull hull(vertices[first].spectrum);
+  for (std::size_t i = first + 1; i < vertices.size(); ++i) {
+    if (i != left_out) hull.extend(vertices[i].spectrum);
+  }
+  return hull;
+}
 
 void enlarge_simplex(const Search& search, std::vector<Pixel>& vertices) {
   if (vertices.size() < 2) return;

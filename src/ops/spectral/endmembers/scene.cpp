@@ -61,10 +61,28 @@ Scene::Scene(Context& context, const View& cube, const std::optional<View>& mask
     count_kept();
     magnitude = find_mean();
   }
+  choose_scale(magnitude);
+}
+
+void Scene::choose_scale(double magnitude) {
   if (!is_finite(magnitude))
     fail(ErrorKind::value, "the cube's values are so large that their sum overflows");
   frame_.scale = unit_scale(magnitude / static_cast<double>(kept_pixels_));
   for (double& part : mean_) part *= frame_.scale;
+}
+
+void Scene::leave_out(const std::vector<int64_t>& positions) {
+  const int64_t bytes = cube().pixels * int64_t{sizeof(double)};
+  base_ = zeroed<double>(context_, cube().pixels);
+  if (frame_.base != nullptr)
+    context_.copy(bytes_at(context_, frame_.base, bytes), bytes_at(context_, base_, bytes));
+  // A number whose bits are all set is NaN.
+  for (const int64_t position : positions)
+    context_.fill(bytes_at(context_, base_ + cube().storage_index_of(position), sizeof(double)), 0xff);
+  frame_.base = base_;
+  frame_.scale = 1;
+  kept_pixels_ -= std::ssize(positions);
+  choose_scale(find_mean());
 }
 
 void Scene::adopt(const Summary& whole) {

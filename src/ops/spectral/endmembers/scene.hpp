@@ -28,6 +28,9 @@ class Scene {
   Scene(Context& context, const View& cube, const std::optional<View>& mask, std::vector<int64_t> used,
         std::optional<double> ignore_value);
 
+  /// Leaves out these pixels too, which must be among those kept. A copy of the scene stays as it was.
+  void leave_out(const std::vector<int64_t>& positions);
+
   /// Takes the mean, scale and moments of a cube of which this is a part.
   void adopt(const Summary& whole);
   /// Null unless one was adopted.
@@ -56,6 +59,7 @@ class Scene {
   /// The totals' magnitude.
   double find_mean();
   void count_kept();
+  void choose_scale(double magnitude);
 
   Context& context_;
   std::vector<int64_t> used_;

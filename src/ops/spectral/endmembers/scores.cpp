@@ -48,23 +48,25 @@ void Scores::compute(const Request& request) {
   if (request.base != nullptr) pass.base = request.base;
   std::copy(request.offsets.begin(), request.offsets.end(), pass.offsets);
   context.streaming() != nullptr ? run_pass_in_tiles(context, pass) : run_pass(context.gpu(), pass);
+  find_best(pass.levels);
+  if (request.yield == Yield::length) contenders_.push_back(best_[0].position);
+}
 
-  const FindTileMaxima find{cube, planes_, tile_, tiles_, maxima_};
-  const int64_t count = pass.levels * tiles_;
-  if (context.gpu() == nullptr) {
-    for_each_index_on_cpu(count, tile_, find);
-  } else if constexpr (gpu::is_built) {
-    find_tile_maxima_on_gpu(*context.gpu(), count, find);
-  }
-  await_device(context);
-  for (int level = 0; level < pass.levels; ++level) {
+void Scores::compute_with(const std::function<void(double*)>& write) {
+  write(planes_);
+  find_best(1);
+}
+
+void Scores::find_best(int levels) {
+  find_tile_maxima(scene_.context().gpu(), levels * tiles_, {scene_.cube(), planes_, tile_, tiles_, maxima_});
+  await_device(scene_.context());
+  for (int level = 0; level < levels; ++level) {
     TileMax best = TileMax::none();
     for (const TileMax& maximum : maxima(level)) {
       if (maximum.score >= best.runner_up) best = TileMax::merged(best, maximum);
     }
     best_.at(level) = best;
   }
-  if (request.yield == Yield::length) contenders_.push_back(best_[0].position);
 }
 
 double Scores::rounding(std::size_t directions) const {

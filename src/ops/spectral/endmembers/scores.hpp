@@ -27,6 +27,8 @@ class Scores {
   explicit Scores(const Scene& scene);
 
   void compute(const Request& request);
+  /// `write` fills plane 0 in place of a pass.
+  void compute_with(const std::function<void(double*)>& write);
   const double* plane(int64_t level) const { return planes_ + level * scene_.cube().pixels; }
   std::span<const TileMax> maxima(int64_t level) const {
     return {maxima_ + level * tiles_, std::size_t(tiles_)};
@@ -45,6 +47,7 @@ class Scores {
   const std::vector<int64_t>& contenders() const { return contenders_; }
 
  private:
+  void find_best(int levels);
   std::vector<int64_t> rivals(int64_t level, const TileMax& maximum, double threshold);
 
   const Scene& scene_;

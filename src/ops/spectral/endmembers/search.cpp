@@ -9,11 +9,12 @@ namespace rowcol::spectral {
 namespace {
 
 void check_search(const View& cube, const EndmembersOptions& options) {
-  check_choice("method", options.method, EndmemberMethod::vca);
+  check_choice("method", options.method, EndmemberMethod::purified);
   if (options.count && *options.count < 1)
     fail(ErrorKind::value, "count is {}; it must be 1 or more", *options.count);
   if (!options.first) return;
   if (options.method == EndmemberMethod::vca) fail(ErrorKind::value, "vca takes a seed, not a first pixel");
+  if (options.method == EndmemberMethod::purified) fail(ErrorKind::value, "purified takes no first pixel");
   const int64_t pixels = cube.size() / bands_of(cube);
   if (*options.first < 0 || *options.first >= pixels)
     fail(ErrorKind::value, "first is {}, but the cube has {} pixels", *options.first, pixels);
@@ -36,8 +37,11 @@ CubeCall::CubeCall(const char* operation, const View& cube, const EndmembersOpti
 void CubeCall::run(int64_t vertices, const std::function<const char*(const Scene&)>& study) {
   if (cube_.size() == 0)
     fail(ErrorKind::value, "the cube is {}, and so has no pixels", to_string(cube_.shape));
-  CostEstimate work = cube_cost(cube_, 4 + min(vertices, bands_of(cube_)) / 3);
-  if (!options_.count || options_.method == EndmemberMethod::vca) {
+  const bool purifies = options_.method == EndmemberMethod::purified;
+  const int64_t most = min(vertices, bands_of(cube_));
+  CostEstimate work =
+      cube_cost(cube_, 4 + most / 3, purifies ? 400 * nanosecond * static_cast<double>(most) : 0);
+  if (!options_.count || options_.method == EndmemberMethod::vca || purifies) {
     work.flops = 2 * static_cast<double>(cube_.size()) * static_cast<double>(bands_of(cube_));
     work.double_precision = true;
     if constexpr (gpu::is_built) work.gpu_path_exists = has_gpu_blas;
@@ -81,9 +85,11 @@ const char* search_by(const EndmembersOptions& options, const Search& search, st
     case EndmemberMethod::atgp:
       found = generate_targets(search);
       return "ATGP";
-    default:
+    case EndmemberMethod::vca:
       found = find_vertex_components(search, options.seed);
       return "VCA";
+    default:
+      fail(ErrorKind::value, "purified endmembers need the whole cube at once");
   }
 }
 
@@ -97,11 +103,13 @@ int64_t Search::farthest_from(Values point) const {
   return scores.farthest_from(Hull(point), 0, reach * scores.rounding(0));
 }
 
-void Search::fail_as_flat(std::size_t found) const {
-  fail(ErrorKind::value,
-       "the data spans only {} of the {} vertices asked for; a huge no-data value that is not ignored has "
-       "this effect too",
-       found, count);
+void fail_as_flat(std::size_t found, int64_t count) {
+  throw FlatData(
+      ErrorKind::value,
+      fmt::format(
+          "the data spans only {} of the {} vertices asked for; a huge no-data value that is not ignored has "
+          "this effect too",
+          found, count));
 }
 
 }  // namespace rowcol::spectral

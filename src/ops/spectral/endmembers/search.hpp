@@ -32,7 +32,7 @@ class CubeCall {
   std::optional<Scene> scene_;
 };
 
-/// Returns the method's name.
+/// By a method that chooses pixels. Returns its name.
 const char* search_by(const EndmembersOptions& options, const Search& search, std::vector<Pixel>& found);
 
 Endmembers find_endmembers(const View& cube, const EndmembersOptions& options,

@@ -3,6 +3,7 @@
 // The best score in each tile of each plane.
 
 #include "gpu/gpu.hpp"
+#include "ops/runtime/for_each.hpp"
 #include "ops/spectral/cube.hpp"
 
 namespace rowcol::spectral {
@@ -54,5 +55,13 @@ struct FindTileMaxima {
 
 /// With a warp for each of the `count` tiles.
 void find_tile_maxima_on_gpu(const gpu::Queue& queue, int64_t count, const FindTileMaxima& find);
+
+inline void find_tile_maxima([[maybe_unused]] const gpu::Queue* queue, int64_t count,
+                             const FindTileMaxima& find) {
+  if constexpr (gpu::is_built) {
+    if (queue != nullptr) return find_tile_maxima_on_gpu(*queue, count, find);
+  }
+  for_each_index_on_cpu(count, find.tile, find);
+}
 
 }  // namespace rowcol::spectral

@@ -6,7 +6,7 @@
 namespace rowcol::spectral {
 namespace {
 
-__global__ void find_tile_maxima(int64_t count, const __grid_constant__ FindTileMaxima find) {
+__global__ void find_maxima(int64_t count, const __grid_constant__ FindTileMaxima find) {
   if (warp_index() >= count) return;
   const TileMax maximum = gpu::fold_lanes<gpu::warp_size>(
       find.among(warp_index(), lane_index(), gpu::warp_size),
@@ -17,7 +17,7 @@ __global__ void find_tile_maxima(int64_t count, const __grid_constant__ FindTile
 }  // namespace
 
 void find_tile_maxima_on_gpu(const gpu::Queue& queue, int64_t count, const FindTileMaxima& find) {
-  gpu::launch(queue, find_tile_maxima, grid_of_warps(count), count, find);
+  gpu::launch(queue, find_maxima, grid_of_warps(count), count, find);
 }
 
 }  // namespace rowcol::spectral
