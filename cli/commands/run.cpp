@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -68,7 +70,8 @@ std::string report_on(const detail::RunCounts& counts) {
   if (rows.empty()) {
     return "rowcol run: the program made no call that rowcol can take. It takes the gemm calls of a shared "
            "cuBLAS 12 or 13, and PyTorch's products and linear algebra on a GPU. JAX, cuBLASLt and a "
-           "statically linked cuBLAS are out of its reach.\n";
+           "statically linked cuBLAS are out of its reach, and so is a program whose LD_PRELOAD and "
+           "PYTHONPATH a script has replaced.\n";
   }
   const auto order = [](const detail::RunCount* row) {
     return std::tuple(!std::string_view(row->operation.data()).starts_with("torch."), -row->flops,
@@ -84,19 +87,52 @@ std::string report_on(const detail::RunCounts& counts) {
   return text;
 }
 
-/// Waits for the child, and passes on the signals that are sent to this process alone.
-int await_program(pid_t child, const sigset_t& signals) {
-  for (int status = 0;;) {
-    siginfo_t received{};
-    const int signal = sigwaitinfo(&signals, &received);
-    if (signal == SIGCHLD && waitpid(child, &status, WNOHANG) == child) return status;
-    // The terminal signals the child itself.
-    if (signal > 0 && signal != SIGCHLD && received.si_code != SI_KERNEL) kill(child, signal);
+/// A further member of the process group, with the signals blocked. It tells whether one was sent to the
+/// whole group, so that the program has it already.
+class SignalWitness {
+ public:
+  SignalWitness() {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0 || (process_ = fork()) < 0)
+      throw std::system_error(errno, std::generic_category(), "run");
+    socket_ = ends[process_ == 0 ? 1 : 0];
+    close(ends[process_ == 0 ? 0 : 1]);
+    if (process_ == 0) answer();
   }
-}
+  SignalWitness(const SignalWitness&) = delete;
+  SignalWitness& operator=(const SignalWitness&) = delete;
+  ~SignalWitness() {
+    kill(process_, SIGKILL);
+    waitpid(process_, nullptr, 0);
+    close(socket_);
+  }
 
-int run_with_report(char* const* program) {
-  const detail::RunCounts& counts = share_counts();
+  bool has_received(int signal) const {
+    int received = 0;
+    return send(socket_, &signal, sizeof(signal), MSG_NOSIGNAL) > 0 &&
+           recv(socket_, &received, sizeof(received), 0) > 0 && received == signal;
+  }
+
+ private:
+  [[noreturn]] void answer() const {
+    prctl(PR_SET_NAME, "signal-witness");  // `pkill rowcol` must not look like a signal to the group.
+    const timespec patience{0, 10'000'000};
+    for (int signal = 0; recv(socket_, &signal, sizeof(signal), 0) > 0;) {
+      sigset_t wanted;
+      sigemptyset(&wanted);
+      sigaddset(&wanted, signal);
+      const int received = sigtimedwait(&wanted, nullptr, &patience);
+      send(socket_, &received, sizeof(received), MSG_NOSIGNAL);
+    }
+    _exit(0);
+  }
+
+  pid_t process_ = 0;
+  int socket_ = -1;
+};
+
+/// Returns the status from `waitpid`. The signals that are sent to this process alone go on to the program.
+int await_program(char* const* program) {
   sigset_t signals;
   sigset_t original;
   sigemptyset(&signals);
@@ -104,18 +140,32 @@ int run_with_report(char* const* program) {
     sigaddset(&signals, signal);
   sigprocmask(SIG_BLOCK, &signals, &original);
   const auto on_child = std::signal(SIGCHLD, SIG_DFL);
+  const SignalWitness witness;
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "run");
   if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // That signal cannot be passed on.
     std::signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &original, nullptr);
     _exit(become(program));
   }
-  const int status = await_program(child, signals);
+  for (int status = 0;;) {
+    const int signal = sigwaitinfo(&signals, nullptr);
+    if (signal == SIGCHLD && waitpid(child, &status, WNOHANG) == child) return status;
+    if (signal > 0 && signal != SIGCHLD && (!witness.has_received(signal) || getpgid(child) != getpgrp()))
+      kill(child, signal);
+  }
+}
+
+int run_with_report(char* const* program) {
+  const detail::RunCounts& counts = share_counts();
+  const int status = await_program(program);
   print_message(report_on(counts));
   if (WIFEXITED(status)) return WEXITSTATUS(status);
+  sigset_t none;
+  sigemptyset(&none);
   std::signal(WTERMSIG(status), SIG_DFL);
-  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
   std::raise(WTERMSIG(status));
   return 128 + WTERMSIG(status);
 }

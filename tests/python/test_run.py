@@ -77,6 +77,28 @@ def test_a_signal_reaches_the_program_and_the_report_still_comes(run):
     assert process.returncode == -signal.SIGTERM
 
 
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_arrives_once(run, send):
+    code = """import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+for _ in range(8):
+    print(flush=True)
+    assert signal.sigtimedwait([signal.SIGUSR1], 30) and not signal.sigtimedwait([signal.SIGUSR1], 0.05)"""
+    words = ["rowcol", "run", "--report", sys.executable, "-c", code]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, start_new_session=True) as process:
+        for _ in process.stdout:
+            send(process.pid, signal.SIGUSR1)
+    assert process.returncode == 0
+
+
+def test_a_malformed_setting_is_named_to_torch(run):
+    need("torch")
+    assert (
+        "ROWCOL_THREADS"
+        in run(sys.executable, "-c", "import torch", environment={"ROWCOL_THREADS": "x"}).stderr
+    )
+
+
 def test_other_preloads_and_sitecustomize_stay(run, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("mark = 5")
     code = "import os, sitecustomize; print(sitecustomize.mark, os.environ['LD_PRELOAD'].split(':')[1:])"

@@ -3,6 +3,7 @@
 import itertools
 
 import pytest
+import rowcol
 from kinds import need
 from model_cases import CASES, each_case, listed, some_cases
 from rowcol import _core
@@ -95,3 +96,10 @@ def test_torch_opcheck(torch, case, torch_device):
     if operator is torch.ops.rowcol.endmembers.default:  # The last check adds all results to the first.
         checks.pop()
     assert torch.library.opcheck(operator, arguments, test_utils=checks) == dict.fromkeys(checks, "SUCCESS")
+
+
+@pytest.mark.parametrize("skip_nan", [False, True])
+def test_torch_gradient_of_std_survives_a_large_offset(skip_nan):
+    a = (need("torch").tensor([0.0, 1, 1]) + 1e7).requires_grad_()
+    rowcol.std(a, skip_nan=skip_nan).backward()
+    assert a.grad.tolist() == pytest.approx([-(2**0.5) / 3, 2**0.5 / 6, 2**0.5 / 6])

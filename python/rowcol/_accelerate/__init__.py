@@ -40,6 +40,8 @@ class Acceleration:
             f"{name:<10} {count:>10}  {outcome}"
             for (name, outcome), count in sorted(self._outcomes().items())
         ]
+        if not rows:
+            return "No products or linear algebra on CUDA tensors have been seen."
         return "\n".join([f"{'Operation':<10} {'Calls':>10}  Outcome", *rows])
 
     @property
@@ -79,6 +81,7 @@ def accelerate() -> Acceleration:
     Raises:
         ImportError: PyTorch is not installed.
         RuntimeError: PyTorch is older than 2.11.
+        ValueError: One of rowcol's environment variables is malformed.
 
     Examples:
         >>> with rowcol.accelerate() as acceleration:  # doctest: +SKIP

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 
-import rowcol._frameworks.torch  # noqa: F401  It introduces PyTorch to the extension.
+import rowcol._frameworks.torch  # It introduces PyTorch to the extension.
 from rowcol._accelerate import linalg, products
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ class Overrides:
             self._users.discard(user)
 
     def _register(self, is_forced: bool) -> None:
+        rowcol.thread_count()  # It names a malformed setting, which would otherwise only decline each call.
         attempts = products.attempts(is_forced) | linalg.attempts(is_forced)
         # All are found before any is replaced, so that a failure changes nothing.
         kernels = {

@@ -54,10 +54,9 @@ def _operand(tensor: Array) -> tuple[Array, str]:
     return (tensor.mH, "adjoint") if tensor.is_conj() else (tensor, "none")
 
 
-def _overwrites(out: Array, addend: Array) -> bool:
-    if addend is None or addend is out:
-        return False
-    return bool(out.untyped_storage().data_ptr() == addend.untyped_storage().data_ptr())
+def _overwrites(out: Array, addend: Array, a: Array, b: Array) -> bool:
+    inputs = (a, b) if addend is None or addend is out else (a, b, addend)
+    return out.untyped_storage().data_ptr() in [tensor.untyped_storage().data_ptr() for tensor in inputs]
 
 
 def _multiply(addend: Array, a: Array, b: Array, beta: complex, alpha: complex, out: Array) -> Array:
@@ -70,7 +69,7 @@ def _multiply(addend: Array, a: Array, b: Array, beta: complex, alpha: complex, 
         alpha == 0
         or (isinstance(beta, complex) and not a.is_complex())
         or any(t.dtype != a.dtype or t.device != a.device or t.is_neg() or has_names(t) for t in tensors)
-        or (out is not None and (out.shape != shape or out.is_conj() or _overwrites(out, addend)))
+        or (out is not None and (out.shape != shape or out.is_conj() or _overwrites(out, addend, a, b)))
         or (addend is not None and not _expands_to(addend.shape, shape))
     ):
         return "unusual arguments"

@@ -103,8 +103,8 @@ class TorchExchange(Exchange):
     def _check_derivatives(self, array: Array) -> None:
         if array.requires_grad and torch.is_grad_enabled():
             raise ValueError(
-                f"{self.name}: a tensor requires gradients, which this call cannot give, nor can one with a "
-                "stream; pass tensor.detach()"
+                f"{self.name}: a tensor requires gradients, which rowcol cannot give for this argument, or "
+                "for a call with stream= or a tensor as alpha or beta; pass tensor.detach()"
             )
         if forward_ad._current_level >= 0 and forward_ad.unpack_dual(array).tangent is not None:
             raise ValueError(

@@ -48,10 +48,13 @@ def _deviations(call: Call, grad: Array) -> tuple[Array, Array]:
     """Return those from the mean, and the gradient over the divisor."""
     xp, count, grad = call.xp, _count(call), _with_axes(call, grad)
     mean = call.run("mean", call["a"], call["axis"], keepdims=True, skip_nan=call["skip_nan"])
+    # The mean's rounding error can be as large as the deviations.
+    rest = call.run("mean", call["a"] - mean, call["axis"], keepdims=True, skip_nan=call["skip_nan"])
     if not _skips(call):
-        return call["a"] - mean, grad / (count - call["ddof"])
+        return call["a"] - mean - rest, grad / (count - call["ddof"])
     divisor = xp.cast(count, grad.dtype) - call["ddof"]
-    return _numbers(call) - xp.where(count == 0, 0, mean), ratio(xp, grad, xp.where(divisor > 0, divisor, 0))
+    deviations = _numbers(call) - xp.where(count == 0, 0, mean) - xp.where(count == 0, 0, rest)
+    return deviations, ratio(xp, grad, xp.where(divisor > 0, divisor, 0))
 
 
 @reads("a")
