@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 import rowcol
-from cpu_spectral import BANDS, RANDOM, SIDE, record
-from host import rested_seconds
+from cpu_spectral import BANDS, RANDOM, SIDE
+from host import MACHINE, rested_seconds
+from results import Result
 from scenes import mix
 
 COUNT = 10
@@ -52,7 +53,10 @@ def main() -> None:
         expected = np.abs(theirs(cube.astype(np.float64)))
         if not np.abs(np.abs(ours(cube)) - expected).max() <= 1e-6 * expected.max():
             raise RuntimeError(f"wrong result: {name}")
-        record(name, partial(ours, cube), {"Spectral Python": rested_seconds(partial(theirs, cube), 3)})
+        peers = {"Spectral Python": rested_seconds(partial(theirs, cube), 3)}
+        Result(
+            "cpu detection", MACHINE, "detection", name, rested_seconds(partial(ours, cube), 5), 0, peers
+        ).record()
 
 
 if __name__ == "__main__":

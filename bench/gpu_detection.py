@@ -4,8 +4,9 @@ from functools import partial
 from typing import Any
 
 import rowcol
-from frameworks import gpu_seconds, torch
-from gpu_spectral import interleaved, record
+from frameworks import MACHINE, gpu_seconds, torch
+from gpu_spectral import interleaved
+from results import Result
 from scenes import mix
 
 COUNT = 10
@@ -66,7 +67,8 @@ def compare(name: str, cubes: dict[str, Any], ours: Any, theirs: Any) -> None:
     for layout, cube in cubes.items():
         if not (ours(cube).flatten() - expected).abs().max() <= 1e-6 * expected.abs().max():
             raise RuntimeError(f"wrong result: {name} of {layout}")
-        record(f"{name}, {layout}", cube, partial(ours, cube), peers)
+        seconds = gpu_seconds(partial(ours, cube))
+        Result("gpu detection", MACHINE, "detection", f"{name}, {layout}", seconds, 0, peers).record()
 
 
 def main() -> None:

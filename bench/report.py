@@ -208,6 +208,8 @@ TABLES = {
     "cpu sparse": (case_table, select("cpu", "sparse")),
     "cpu linalg": (case_table, select("cpu", "linalg")),
     "cpu decompositions": (case_table, select("cpu decompositions")),
+    "detection": (case_table, select("gpu detection")),
+    "cpu detection": (case_table, select("cpu detection")),
     "cpu spectral": (case_table, select("cpu", "spectral")),
     "cpu windows": (case_table, select("cpu", "windows")),
     "cpu exact sums": (case_table, select("cpu", "exact sums")),

@@ -505,7 +505,7 @@ static void components(void) {
   CHECK(near(first(&found[2]), 7.5) && near(first(&found[3]), 4));
   for (int i = 0; i < 4; ++i) rowcol_free(&found[i]);
   OK(rowcol_mnf(&image, 1, NULL, &found[0], &found[1], &found[2], &found[3]));
-  CHECK(near(first(&found[2]), 45.0 / 11));
+  CHECK(near(first(&found[2]), 3.75));
   for (int i = 0; i < 4; ++i) rowcol_free(&found[i]);
 }
 

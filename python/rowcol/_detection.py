@@ -189,7 +189,7 @@ def mnf(
 
     Examples:
         >>> rowcol.mnf([[[0], [1], [5]], [[4], [2], [3]], [[7], [6], [8]]], 1).variances.round(6)
-        array([4.090909])
+        array([3.75])
     """
     given = Cube("mnf", cube, bands_axis)
     return _components(given, count, _selection(given, mask, bands, ignore_value), out, device, stream)

@@ -83,11 +83,19 @@ def test_singular_covariances_take_the_pseudo_inverse(spy, real_cube, device):
     assert_close_but_for_signs(rowcol.mnf(cube, 5, device=device).scores, rowcol.mnf(plain, 5).scores)
 
 
+def test_equal_variances_give_orthonormal_components():
+    cube = np.vstack([np.eye(64), -np.eye(64)])
+    found = rowcol.pca(cube, 5)
+    assert_allclose(found.variances, 2 / 127)
+    assert_close(found.components @ found.components.T, np.eye(5), 1e-12)
+    assert_array_equal(rowcol.pca(np.ones((9, 64)), 2).variances, 0)
+
+
 def test_fewer_pixels_than_bands(device):
     assert_allclose(rowcol.detect(CUBE[0, :9], device=device), 8 * 8 / 9)
 
 
-@pytest.mark.parametrize("bands", [224, 285, 425, 470, 800])
+@pytest.mark.parametrize("bands", [224, 285, 416, 425, 800])
 @pytest.mark.parametrize("dtype", ["float32", "int16", "int32"])
 def test_many_bands_and_pixels(device, bands, dtype):
     cube = (1000 * mix(RANDOM.random, RANDOM.standard_normal, 75, bands)[0]).astype(dtype)
@@ -153,6 +161,8 @@ def test_models_trace_them():
     for batched, traced, plain in zip(torch.vmap(study)(cubes), compiled, study(cubes[1]), strict=True):
         assert_array_equal(batched[1], plain)
         assert_array_equal(traced, plain)
+    with pytest.raises(NotImplementedError, match="detect: rowcol has no rule"):
+        rowcol.detect(cubes[0].requires_grad_()).sum().backward()
 
 
 @pytest.fixture

@@ -98,18 +98,6 @@ Array on_all_bands(const Array& rows, const std::vector<int64_t>& bands, std::si
   return result;
 }
 
-/// The eigenvectors of the largest eigenvalues, as rows.
-Axes leading_axes(const Array& covariance, int64_t count) {
-  const ValuesAndVectors pairs = eigh(covariance, {.device = "cpu"});
-  const int64_t size = covariance.shape[0];
-  Axes axes{zero_matrix(count, size), {}};
-  for (int64_t j = 0; j < count; ++j) {
-    axes.variances.push_back(max(0.0, pairs.values.as<double>()[size - 1 - j]));
-    for (int64_t i = 0; i < size; ++i) row_of(axes.directions, j)[i] = row_of(pairs.vectors, i)[size - 1 - j];
-  }
-  return axes;
-}
-
 /// The slack keeps rounding from choosing between entries of equal magnitude.
 Array with_fixed_signs(Array directions) {
   for (int64_t j = 0; j < directions.shape[0]; ++j) {

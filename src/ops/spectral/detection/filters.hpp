@@ -3,16 +3,12 @@
 // The small problems between the two reads of a cube. They are solved on the host, so all devices agree.
 
 #include "ops/spectral/detection/background.hpp"
+#include "ops/spectral/detection/leading_axes.hpp"
 #include "rowcol/detection.hpp"
 
 namespace rowcol::spectral {
 
-/// In the background's scaled units.
-struct Axes {
-  Array directions;  ///< Count x bands.
-  Spectrum variances;
-};
-
+/// Both are in the background's scaled units.
 Axes principal_axes(const Background& background, const std::vector<int64_t>& used, int64_t count);
 Axes noise_adjusted_axes(const Background& background, const std::vector<int64_t>& used, int64_t count);
 

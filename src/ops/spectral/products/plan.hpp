@@ -24,9 +24,11 @@ struct TrianglePlan {
   gpu::Grid grid() const { return {shares * groups, triangle_threads, shared_bytes}; }
 };
 
-/// There are two stages. For a quadratic form, each also has a number for each warp and pixel.
+/// There are two stages and the origin. For a quadratic form, each stage also has a number for each warp and
+/// pixel.
 inline int64_t triangle_shared_bytes(const Cube& cube, bool is_form) {
-  return (cube.padded_bands() + 4 + (is_form ? triangle_warps : 0)) * 2 * stage_pixels *
+  return ((cube.padded_bands() + 4) * (2 * stage_pixels + 1) +
+          (is_form ? 2 * triangle_warps * stage_pixels : 0)) *
          int64_t{sizeof(double)};
 }
 

@@ -87,7 +87,7 @@ std::vector<double> sum_outer_products(Context& context, const Terms& terms) {
 Projector::Projector(Context& context, const Cube& cube, const View& directions, bool gives_lengths)
     : context_(context), count_(directions.shape[0]), gives_products_(!gives_lengths), planes_(count_) {
   std::vector<double> table;
-  if (context.gpu() == nullptr) {
+  if (suits_cpu_tiles()) {
     table = in_panels(directions, cpu_panel_width(), cube.bands);
     if (gives_lengths) planes_ = 1;
   } else if (gives_lengths && suits_triangle_kernels(cube, true, context.gpu()->properties())) {
@@ -101,8 +101,12 @@ Projector::Projector(Context& context, const Cube& cube, const View& directions,
   upload(context, table.data(), table_, std::ssize(table));
 }
 
+bool Projector::suits_cpu_tiles() const {
+  return context_.gpu() == nullptr && (!gives_products_ || count_ > pass_directions);
+}
+
 void Projector::apply(const Frame& frame, double* planes) const {
-  if (context_.gpu() == nullptr) return project_on_cpu(frame, table_, count_, !gives_products_, planes);
+  if (suits_cpu_tiles()) return project_on_cpu(frame, table_, count_, !gives_products_, planes);
   if (gives_products_) return project(context_, frame, table_, count_, planes);
   if constexpr (gpu::is_built) evaluate_form_on_gpu(*context_.gpu(), frame, table_, planes);
 }

@@ -27,6 +27,8 @@ class Projector {
   void apply(const Frame& frame, double* planes) const;
 
  private:
+  bool suits_cpu_tiles() const;
+
   Context& context_;
   int64_t count_;
   bool gives_products_;

@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(triangle_threads, 1)
   const auto add_stage = [&](const double* stage, int /*turn*/) {
     const ColumnFragment ones = ColumnFragment::of([](int /*column*/, int /*term*/) { return 1.0; });
     ROWCOL_UNROLL_BY(2)
-    for (int pixel = 0; pixel < stage_pixels; pixel += 4) {
+    for (int pixel = 0; pixel < stage_pixels; pixel += fragment_terms) {
       const auto bands_from = [&](int first) {
         return [=, &plan](int band, int term) { return stage[(pixel + term) * plan.pitch + first + band]; };
       };
@@ -76,20 +76,20 @@ __global__ void __launch_bounds__(triangle_threads, 1)
                    const double* form, double* planes) {
   const TrianglePlace place(plan);
   const double copies = place.first_row == place.first_column ? 1 : 2;
-  RowFragment tile[8][2];
+  constexpr int steps = triangle_tile / fragment_terms;
+  RowFragment tile[steps][2];
   ROWCOL_UNROLL
-  for (int i = 0; i < 16; ++i) {
+  for (int i = 0; i < 2 * steps; ++i) {
     tile[i / 2][i % 2] = RowFragment::of([&](int row, int term) {
       const int64_t entry = (place.first_row + i % 2 * 16 + row) * terms.cube.padded_bands() +
-                            place.first_column + i / 2 * 4 + term;
+                            place.first_column + i / 2 * fragment_terms + term;
       return place.has_tile ? copies * form[entry] : 0;
     });
   }
   // In this order, neither the factors' reads nor those that meet the sums have bank conflicts.
   const auto pixel_of = [](int column) { return column ^ column / 4; };
   const auto parts_of = [&](int turn, int warp) {
-    return reinterpret_cast<double*>(gpu::shared_memory()) +
-           (2 * plan.pitch + (turn & 1) * triangle_warps + warp) * stage_pixels;
+    return origin_in_shared(plan.pitch) + plan.pitch + ((turn & 1) * triangle_warps + warp) * stage_pixels;
   };
   const auto evaluate = [&](const double* stage, int turn) {
     ROWCOL_KEEP_LOOP
@@ -97,9 +97,9 @@ __global__ void __launch_bounds__(triangle_threads, 1)
       const double* const pixels = stage + first * plan.pitch;
       FragmentSums sums[2] = {};
       ROWCOL_UNROLL
-      for (int k = 0; k < 8; ++k) {
+      for (int k = 0; k < steps; ++k) {
         const ColumnFragment columns = ColumnFragment::of([&](int column, int term) {
-          return pixels[pixel_of(column) * plan.pitch + place.first_column + 4 * k + term];
+          return pixels[pixel_of(column) * plan.pitch + place.first_column + fragment_terms * k + term];
         });
         add_product(sums[0], tile[k][0], columns);
         add_product(sums[1], tile[k][1], columns);
