@@ -1,18 +1,27 @@
 """Components, detectors and classes on the CPU beside Spectral Python, whose results check rowcol's."""
 
 import importlib.util
+import os
 import sys
+import time
+import timeit
 from functools import partial
 from typing import Any
 
+os.environ.update(OPENBLAS_NUM_THREADS="1", ROWCOL_THREADS="1")
 import numpy as np
 import rowcol
 from cpu_spectral import BANDS, RANDOM, SIDE
-from host import MACHINE, rested_seconds
+from host import MACHINE
 from results import Result
 from scenes import mix
 
 COUNT = 10
+
+
+def processor_seconds(work: Any, cube: Any) -> float:
+    """Return the least of three times. Other programs disturb it less than the clock's."""
+    return min(timeit.repeat(partial(work, cube), timer=time.process_time, number=1, repeat=3))
 
 
 def cases(spectra: Any) -> dict[str, tuple[Any, Any]]:
@@ -53,10 +62,8 @@ def main() -> None:
         expected = np.abs(theirs(cube.astype(np.float64)))
         if not np.abs(np.abs(ours(cube)) - expected).max() <= 1e-6 * expected.max():
             raise RuntimeError(f"wrong result: {name}")
-        peers = {"Spectral Python": rested_seconds(partial(theirs, cube), 3)}
-        Result(
-            "cpu detection", MACHINE, "detection", name, rested_seconds(partial(ours, cube), 5), 0, peers
-        ).record()
+        peers = {"Spectral Python": processor_seconds(theirs, cube)}
+        Result("cpu detection", MACHINE, "detection", name, processor_seconds(ours, cube), 0, peers).record()
 
 
 if __name__ == "__main__":
