@@ -9,7 +9,7 @@ import rowcol
 from host import MACHINE, rested_seconds
 from purifying import purified_spectra
 from results import Result
-from scenes import INTERLEAVES, SOURCES, grow_simplex, mix
+from scenes import INTERLEAVES, SOURCES, grow_simplex, mix, mix_similar
 from scipy.optimize import nnls
 
 RANDOM = np.random.default_rng(1)
@@ -64,11 +64,13 @@ def compare_abundances(cube: Any, spectra: Any, constraint: Any, name: str) -> N
 
 
 def main() -> None:
-    draws = (partial(draw, dtype=np.float32) for draw in (RANDOM.random, RANDOM.standard_normal))
-    scene = partial(mix, next(draws), next(draws), SIDE, BANDS)
+    uniform, normal = (partial(draw, dtype=np.float32) for draw in (RANDOM.random, RANDOM.standard_normal))
+    scene = partial(mix, uniform, normal, SIDE, BANDS)
     cube, spectra = scene()
     compare_endmembers(cube)
     compare_abundances(cube, spectra[:10], "full", f"10 of {SOURCES} spectra")
+    compare_abundances(cube, spectra, "full", f"all {SOURCES} spectra")
+    compare_abundances(*mix_similar(uniform, normal, SIDE, BANDS, 75), "full", "75 similar spectra")
     cube, spectra = scene(10)
     compare_purified(cube, 10)
     for constraint in ("full", "nonnegative"):

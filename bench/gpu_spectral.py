@@ -6,7 +6,7 @@ from typing import Any
 import rowcol
 from frameworks import MACHINE, RATE, gpu_seconds, torch
 from results import Result
-from scenes import INTERLEAVES, SOURCES, grow_simplex, mix
+from scenes import INTERLEAVES, SOURCES, grow_simplex, mix, mix_similar
 
 
 def interleaved(cube: Any, name: str) -> Any:
@@ -49,8 +49,22 @@ def time_abundances(cube: Any, spectra: Any, label: str) -> None:
         record(f"abundances of {label}, {name}", cube, ours, {})
 
 
+def time_residual(cube: Any, spectra: Any) -> None:
+    abundances = rowcol.unmix(cube, spectra)
+
+    def theirs() -> Any:
+        return torch.linalg.vector_norm(cube - abundances @ spectra, dim=-1) / cube.shape[-1] ** 0.5
+
+    for name in ("BIP", "BSQ"):
+        ours = partial(rowcol.residual, interleaved(cube, name), spectra, abundances)
+        if not torch.allclose(ours(), theirs(), rtol=1e-3):
+            raise RuntimeError(f"wrong result: residual of {name}")
+        record(f"residual of {len(spectra)} spectra, {name}", cube, ours, {"PyTorch": gpu_seconds(theirs)})
+
+
 def main() -> None:
-    scene = partial(mix, partial(torch.rand, device="cuda"), partial(torch.randn, device="cuda"))
+    draws = partial(torch.rand, device="cuda"), partial(torch.randn, device="cuda")
+    scene = partial(mix, *draws)
     compare_endmembers(scene(350, 188)[0], 22)
     cube, spectra = scene(2048, 224)
     compare_endmembers(cube, SOURCES)
@@ -58,8 +72,11 @@ def main() -> None:
     time_abundances(cube, spectra[:10], f"10 of {SOURCES} spectra")
     time_purified(cube, 10, f"10 purified endmembers of {SOURCES} spectra")
     time_purified(scene(2048, 224, 10)[0], 10, "10 purified endmembers of 10 spectra")
-    for count in (4, 10, SOURCES):
+    for count in (4, 10, SOURCES, 75):
         time_abundances(*scene(2048, 224, count), f"all {count} spectra")
+    for count in (SOURCES, 75):
+        time_abundances(*mix_similar(*draws, 2048, 224, count), f"{count} similar spectra")
+    time_residual(cube, spectra[:10])
 
 
 if __name__ == "__main__":

@@ -16,6 +16,18 @@ def mix(uniform: Any, normal: Any, side: int, bands: int, sources: int = SOURCES
     return pixels.reshape(side, side, bands), spectra
 
 
+def mix_similar(uniform: Any, normal: Any, side: int, bands: int, count: int) -> tuple[Any, Any]:
+    """Like `mix`, but as a real library is: smooth, correlated spectra, of which a pixel holds a few."""
+    # Random walks, each less important than the one before.
+    shapes = normal((bands, bands)).cumsum(1) / bands**0.5
+    weights = normal((count, bands)) / (0 * shapes[:1] + 1).cumsum(1) ** 1.5
+    spectra = 0.2 + 0.2 * uniform((count, 1)) + 0.1 * weights @ shapes
+    shares = uniform((side * side, count)) ** count
+    pixels = shares / (shares.sum(1)[:, None] + 1e-30) @ spectra
+    pixels += 0.005 * normal((side * side, bands))
+    return pixels.reshape(side, side, bands), spectra
+
+
 def grow_simplex(library: Any, pixels: Any, count: int) -> Any:
     """One matrix-vector product for each vertex, and nothing that waits for a GPU."""
     lengths = library.einsum("ij,ij->i", pixels, pixels)

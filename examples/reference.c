@@ -204,8 +204,12 @@ static void solve_example(void) {
 
 static void unmix_example(void) {
   rowcol_array result;
+  rowcol_array misfits;
   OK(rowcol_unmix(&a, &a, NULL, &result));
   CHECK(near(first(&result), 1));
+  OK(rowcol_residual(&a, &a, &result, NULL, &misfits));
+  CHECK(misfits.rank == 1 && first(&misfits) < 1e-6);
+  rowcol_free(&misfits);
   rowcol_free(&result);
 }
 
@@ -464,6 +468,10 @@ static void scenes(void) {
   OK(rowcol_scene_endmembers(scene, &search, &indices, &spectra, &log_volumes));
   OK(rowcol_scene_unmix(scene, NULL, &spectra, NULL, &abundances));
   CHECK(first(&spectra) == 1 && near(first(&abundances), 1));
+  rowcol_array misfits;
+  OK(rowcol_scene_residual(scene, NULL, &spectra, &abundances, NULL, &misfits));
+  CHECK(first(&misfits) < 1e-6);
+  rowcol_free(&misfits);
   OK(rowcol_scene_save(scene, "example_shares.hdr", &abundances, NULL, 0));
   int64_t count = 0;
   CHECK(rowcol_scene_count_endmembers(scene, NULL, &count) == ROWCOL_ERROR_VALUE); /* Too few pixels. */

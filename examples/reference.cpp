@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <rowcol/fractions.hpp>
 #include <rowcol/rowcol.hpp>
 #include <rowcol/scene.hpp>
 #include <stdexcept>
@@ -199,6 +200,7 @@ static void unmixing() {
   const Array pixels = matrix({3, 2}, {1, 0, 0, 1, 0.5, 0.5});
   const Endmembers found = endmembers(pixels, {.count = 2});
   CHECK(std::abs(unmix(pixels, found.spectra).at<double>(2, 0) - 0.5) < 1e-12);
+  CHECK(residual(pixels, found.spectra, unmix(pixels, found.spectra)).at<double>(2) < 1e-12);
   CHECK(spectral_angle(pixels, found.spectra).shape == Dims{3, 2});
 }
 
@@ -215,6 +217,9 @@ static void scenes() {
   const Scene scene = open_scene("example_scene.hdr", {.scale = 1e-4});
   const Library library = open_library("example_library.sli");
   const Array abundances = unmix(scene, library);
+  CHECK(residual(scene, library, abundances).at<double>(0, 0) < 1e-12);
+  const Fractions unshaded = fractions(scene, library, {.shade = true});
+  CHECK(unshaded.names == library.names() && unshaded.values.shape == abundances.shape);
   CHECK(std::abs(abundances.at<double>(0, 0, 0) - 0.25) < 1e-12);
   scene.save("example_abundances.hdr", abundances, library.names());
 }

@@ -57,7 +57,8 @@ step_racecheck() { sanitize racecheck 'Transpose.E*/gpu:Reduce*Width/gpu:Reduce*
 ':Spmv.Every*/gpu:Spmv.Several*/gpu:Lu.WholeTiles*/gpu:Det.EveryLayout/gpu'\
 ':Decomposition.EveryLayout/gpu:Blocks.Every*/gpu:Blocks.CholeskyInEach*/gpu'\
 ':Warps.Columns*/gpu:Recursions.Lu*:TinyMatmul.EveryOp*/gpu'\
-':Detection.*Width*/gpu:Endmember.*Width*/gpu:Purified.*EveryCount/gpu:Unmix.*EveryCount/gpu' \
+':Detection.*Width*/gpu:Endmember.*Width*/gpu:Purified.*EveryCount/gpu:Unmix.*EveryCount/gpu'\
+':Unmix.*HoweverMany*/gpu' \
   --kernel-name kns=rowcol; }
 step_demo() { "$here/scripts/demo.sh" demo; }
 step_bench() { ensure_extension && "$here/scripts/bench.sh" "$OUT/results.jsonl" "$@"; }

@@ -40,22 +40,29 @@ std::string settings_of(const Arguments& arguments) {
                          ? "Spectra from " + std::filesystem::path(arguments.inputs[1]).filename().string()
                          : "Method: " + value("--method", "sga");
   if (arguments.has("--smooth")) text += ", after smoothing with radius " + value("--smooth", "");
-  return text + ". Constraint: " + value("--constraint", "full") + ".";
+  text += ". Constraint: " + value("--constraint", "full");
+  if (arguments.has("--shade")) text += ", with shade, which the shares leave out";
+  if (arguments.has("--classes")) text += ". Summed by " + value("--classes", "");
+  return text + ".";
 }
 
 void run_unmix(const Arguments& arguments) {
   const Search search(arguments, CountMethod::misfit);
   const Constraint constraint = arguments.get("--constraint", parse_constraint).value_or(Constraint::full);
+  if (arguments.has("--shade") && detail::purpose_of(constraint) != detail::Purpose::shares)
+    throw UsageError("--shade changes only abundances that must sum to one: --constraint full or sum");
   Scene scene = load_cube(arguments);
   std::optional<ResultFolder> folder;
   if (arguments.has("--output") && names_folder(arguments.all("--output")[0]))
     folder.emplace(arguments.all("--output")[0], with_option_files(arguments).inputs);
   const Findings findings = search.run(scene, constraint);
   print_summary(findings, scene);
+  Array residuals;
   const auto find_abundances = [&](UnmixOptions options) {
     ProgressLine line("unmixing");
     options.progress = line.listener();
-    return unmix(scene.cube, findings.stored_spectra, options);
+    return detail::fractions_of(scene, findings.stored_spectra, findings.grouping, options,
+                                folder ? &residuals : nullptr);
   };
   const UnmixOptions options = scene.select(UnmixOptions{.constraint = constraint});
   if (folder) {
@@ -63,12 +70,12 @@ void run_unmix(const Arguments& arguments) {
     if (abundances.size() == 0)
       throw Error(ErrorKind::value, "unmix: the cube has no pixels to make maps of");
     return folder->fill({std::filesystem::path(arguments.inputs[0]).filename(), settings_of(arguments)},
-                        findings, scene, abundances);
+                        findings, scene, abundances, residuals);
   }
   if (keeps_metadata(arguments) && scene.cube.rank() == 2)
     return save_map(arguments.all("--output")[0], as_image(find_abundances(options)), scene,
-                    findings.library.names);
-  write_map(arguments, options, find_abundances, scene, findings.library.names);
+                    findings.grouping.names);
+  write_map(arguments, options, find_abundances, scene, findings.grouping.names);
 }
 
 void run_spectral_angle(const Arguments& arguments) {
@@ -99,18 +106,21 @@ void add_spectral_commands(Commands& commands) {
        {"CUBE"},
        with_cube_options({{"--method", "NAME", "hysime (the default) or misfit, a suggestion"}, mask}),
        run_count}));
-  Command unmixing{
-      "unmix",
-      "Each pixel's abundances of SPECTRA, or of the cube's own endmembers",
-      "scene.hdr --count 4 -o result/",
-      {"CUBE"},
-      with_cube_options(with_search_options(
-          {{"--constraint", "NAME", "full (the default: non-negative, summing to one), nonnegative or none"},
-           mask,
-           library_scale})),
-      run_unmix,
-      "SPECTRA",
-      true};
+  Command unmixing{"unmix",
+                   "Each pixel's abundances of SPECTRA, or of the cube's own endmembers",
+                   "scene.hdr --count 4 -o result/",
+                   {"CUBE"},
+                   with_cube_options(with_search_options(
+                       {{"--constraint", "NAME",
+                         "full (the default: non-negative, summing to one), scaled (non-negative, then "
+                         "divided by their sum), nonnegative, sum or none"},
+                        {"--shade", "", "Fit a spectrum of zeros too, and give the others' shares"},
+                        {"--classes", "COLUMN", "Sum the abundances by this column of the library's classes"},
+                        mask,
+                        library_scale})),
+                   run_unmix,
+                   "SPECTRA",
+                   true};
   for (Option& option : unmixing.options) {
     if (option.name == "--output")
       option.help =

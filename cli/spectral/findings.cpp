@@ -67,6 +67,8 @@ Search::Search(const Arguments& arguments, CountMethod estimate)
   }
   if (arguments.has("--library-scale") && arguments.inputs.size() < 2)
     throw UsageError("--library-scale is for a file of spectra; --scale is for the cube");
+  if (arguments.has("--classes") && arguments.inputs.size() < 2)
+    throw UsageError("--classes is for a library of spectra, which follows the cube");
   if (arguments.has("--seed") && options_.method != EndmemberMethod::vca)
     throw UsageError("--seed is for --method vca");
   if (options_.first && options_.method == EndmemberMethod::vca)
@@ -94,8 +96,8 @@ Findings Search::run(Scene& scene, Constraint constraint) const {
   Scene compared = scene;
   if (arguments_.has("--reference"))
     findings.reference = load_library(files, files.inputs.size() - 1, compared, detail::Purpose::reference);
-  detail::calibrate(scene,
-                    constraint == Constraint::full && (are_given || detail::offsets_cancel_in(options_)));
+  detail::calibrate(scene, detail::purpose_of(constraint) == detail::Purpose::shares &&
+                               (are_given || detail::offsets_cancel_in(options_)));
   if (are_given) {
     findings.stored_spectra = detail::in_stored_units(findings.library.spectra, scene);
   } else {
@@ -110,6 +112,9 @@ Findings Search::run(Scene& scene, Constraint constraint) const {
     const Array& spectra = findings.found.emplace(detail::in_scaled_units(found, scene)).spectra;
     findings.library = {spectra, detail::numbered_names("endmember", spectra.shape[0])};
   }
+  FractionsOptions fractions{.shade = arguments_.has("--shade")};
+  if (arguments_.has("--classes")) fractions.classes = arguments_.all("--classes")[0];
+  findings.grouping = detail::grouping_of(findings.library.names, findings.library.classes, fractions);
   findings.matches.resize(findings.count());
   if (findings.reference) {
     findings.matches =

@@ -3,7 +3,7 @@
 // The spectra that a run works with, found in the cube or given, and what is known of each.
 
 #include <rowcol/detail/count.hpp>
-#include <rowcol/detail/spectra.hpp>
+#include <rowcol/detail/fractions.hpp>
 
 #include "spectral/library.hpp"
 
@@ -19,6 +19,7 @@ struct Findings {
   std::vector<std::optional<Match>> matches;  ///< For each spectrum; empty where no angle is defined.
   bool are_means = false;                     ///< The spectra that were found are no single pixels.
   std::optional<detail::SuggestedCount> suggestion;
+  detail::Grouping grouping;  ///< What the bands of the abundances stand for.
 
   std::int64_t count() const { return std::ssize(library.names); }
   std::int64_t position(std::int64_t j) const { return found.value().indices.at<std::int64_t>(j); }

@@ -77,19 +77,18 @@ void ResultFolder::note_stale_pictures(int64_t map_count) const {
     print_notes(path_, {fmt::format("left from an earlier run: {}", fmt::join(stale, ", "))});
 }
 
-void ResultFolder::fill(Report report, const Findings& findings, const Scene& scene,
-                        const Array& abundances) {
+void ResultFolder::fill(Report report, const Findings& findings, const Scene& scene, const Array& abundances,
+                        const Array& misfits) {
   std::error_code ignored;
   const bool has_its_spectra =
       !findings.found && fs::equivalent(second_input_, path_ / "endmembers.csv", ignored);
   if (!has_its_spectra) transaction_.write(output("endmembers.csv"), library_csv(findings, scene));
   transaction_.write(output("summary.csv"), summary_csv(findings, scene));
-  Array residuals;
+  const Dims image = as_image(abundances).shape;
+  const Array residuals =
+      copy(View(misfits.data, misfits.dtype, {image[0], image[1], 1}), {.dtype = DType::float64});
   {
     ProgressLine line("drawing maps");
-    residuals = detail::multiplied(detail::residuals(as_image(scene.cube), findings.stored_spectra,
-                                                     as_image(abundances), scene.used_bands),
-                                   detail::unit_length(scene));
     const Array kept = detail::channel_of(as_image(abundances), 0);
     report.left_out = detail::count_left_out(kept);
     report.median_residual = detail::quantile(residuals, 0.5);
@@ -99,8 +98,8 @@ void ResultFolder::fill(Report report, const Findings& findings, const Scene& sc
           "scene.png", detail::paint_scene(scene.cube, scene.used_bands,
                                            detail::in_nanometres(scene.metadata).wavelengths, kept));
       report.residuals = write_picture("residual.png", detail::paint_map(residuals, report.top_residual));
-      for (int64_t j = 0; j < findings.count(); ++j) {
-        line.show(j, findings.count());
+      for (int64_t j = 0; j < image[2]; ++j) {
+        line.show(j, image[2]);
         report.maps.push_back(
             write_picture(map_name(j), detail::paint_map(detail::channel_of(abundances, j), 1)));
       }
@@ -108,7 +107,7 @@ void ResultFolder::fill(Report report, const Findings& findings, const Scene& sc
   }
   transaction_.write(output("report.html"), report_page(report, findings, scene));
   // Last, since from here on other runs into this folder wait.
-  save_map(raster_path("abundances.hdr"), as_image(abundances), scene, findings.library.names);
+  save_map(raster_path("abundances.hdr"), as_image(abundances), scene, findings.grouping.names);
   save_map(raster_path("residual.hdr"), copy(residuals, {.dtype = abundances.dtype}), scene, {"residual"});
   transaction_.commit();
   note_stale_pictures(std::ssize(report.maps));

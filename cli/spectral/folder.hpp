@@ -14,8 +14,9 @@ class ResultFolder {
   /// Fails now if it cannot be written. It never replaces one of `inputs`.
   ResultFolder(const std::filesystem::path& path, const std::vector<std::string>& inputs);
 
-  /// `report` needs only its source and settings.
-  void fill(Report report, const Findings& findings, const Scene& scene, const Array& abundances);
+  /// `report` needs only its source and settings. `misfits` are the residuals, in the scene's scaled units.
+  void fill(Report report, const Findings& findings, const Scene& scene, const Array& abundances,
+            const Array& misfits);
 
  private:
   void check_is_no_input(const std::filesystem::path& path) const;

@@ -37,7 +37,7 @@ Library load_library(const Arguments& files, std::size_t position, Scene& scene,
   if (scale && !library.is_scale_given && purpose != detail::Purpose::reference)
     detail::set_scale(library, *scale);
   if (files.has("--keep-bad-bands")) library.good_bands.clear();
-  Library matched{{}, library.names};
+  Library matched{{}, library.names, library.classes};
   noting(path, [&](detail::Notes& notes) {
     matched.spectra = detail::match_library(library, scene, purpose, notes);
   });

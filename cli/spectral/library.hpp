@@ -12,6 +12,7 @@ namespace rowcol::cli {
 struct Library {
   Array spectra;  ///< Count x bands.
   std::vector<std::string> names;
+  std::vector<detail::ClassColumn> classes = {};
 };
 
 /// One of the command's files, with what the options say of it.

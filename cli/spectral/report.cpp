@@ -81,9 +81,15 @@ double picture_width(const Dims& cube) {
 std::string report_page(const Report& report, const Findings& findings, const Scene& scene) {
   const Plot plot = plot_spectra(findings, scene);
   mustache::list spectra;
-  for (int64_t j = 0; j < findings.count(); ++j) {
+  for (int64_t j = 0; j < findings.count(); ++j)
     spectra.push_back(spectrum_values(j, plot.curves[j], findings, scene));
-    if (scene.is_image()) spectra.back().set("map_png", base64(report.maps[j]));
+  mustache::list maps;
+  for (std::size_t j = 0; j < report.maps.size(); ++j) {
+    maps.push_back(findings.grouping.is_by_class ? mustache::object{{"number", std::to_string(j + 1)},
+                                                                    {"colour", "transparent"},
+                                                                    {"name", findings.grouping.names[j]}}
+                                                 : spectra[j]);
+    maps.back().set("map_png", base64(report.maps[j]));
   }
   mustache::list ramp;
   for (const auto& [red, green, blue] : detail::colour_ramp)
@@ -114,6 +120,7 @@ std::string report_page(const Report& report, const Findings& findings, const Sc
                                            {"top_residual", fmt::format("{:.3g}", report.top_residual)},
                                            {"residual_png", base64(report.residuals)}};
   values.set("spectra", spectra);
+  values.set("maps", maps);
   return mustache::mustache(report_template).render(values);
 }
 

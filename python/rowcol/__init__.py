@@ -30,6 +30,7 @@ from rowcol import (
     _detection,
     _file_info,
     _files,
+    _fractions,
     _least_squares,
     _linalg,
     _matrix,
@@ -46,6 +47,7 @@ from rowcol._decompositions import *
 from rowcol._detection import *
 from rowcol._file_info import *
 from rowcol._files import *
+from rowcol._fractions import *
 from rowcol._least_squares import *
 from rowcol._linalg import *
 from rowcol._matrix import *
@@ -65,6 +67,7 @@ __all__ += _decompositions.__all__
 __all__ += _detection.__all__
 __all__ += _file_info.__all__
 __all__ += _files.__all__
+__all__ += _fractions.__all__
 __all__ += _least_squares.__all__
 __all__ += _linalg.__all__
 __all__ += _matrix.__all__

@@ -188,6 +188,18 @@ def scene_count(scene: Scene, method: str, selection: tuple[object, ...], /) -> 
 def scene_unmix(
     scene: Scene, library: Library, constraint: str, selection: tuple[object, ...], out: Array, /
 ) -> tuple[Array, list[str]]: ...
+def scene_residual(
+    scene: Scene, library: Library, abundances: Array, selection: tuple[object, ...], out: Array, /
+) -> tuple[Array, list[str]]: ...
+def scene_fractions(
+    scene: Scene,
+    library: Library,
+    constraint: str,
+    shade: bool,
+    classes: str | None,
+    selection: tuple[object, ...],
+    /,
+) -> tuple[Array, list[str], Array, list[str]]: ...
 def scene_angles(
     scene: Scene, library: Library, selection: tuple[object, ...], out: Array, /
 ) -> tuple[Array, list[str]]: ...

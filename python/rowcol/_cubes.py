@@ -39,7 +39,9 @@ def warn_of(name: str, notes: list[str]) -> None:
 class Cube:
     """The first operand of a call, with its bands last."""
 
-    def __init__(self, name: str, cube: Array, bands_axis: int, spectra: object = None) -> None:
+    def __init__(
+        self, name: str, cube: Array, bands_axis: int, spectra: object = None, *, as_scene: bool = False
+    ) -> None:
         self.name = name
         self.scene: _core.Scene | None = None  # Set if the library is to match bands and units.
         self.labels: Any = None
@@ -66,7 +68,7 @@ class Cube:
         is_described |= (
             self.missing is not None and isinstance(spectra, np.ndarray) and bool(np.isnan(spectra).any())
         )
-        if is_described or is_path(spectra) or isinstance(spectra, Library | Scene):
+        if as_scene or is_described or is_path(spectra) or isinstance(spectra, Library | Scene):
             self.values = on_host(cube)
             self.scene, notes = _core.scene_of(self.values, description)
             warn_of(name, notes)

@@ -209,8 +209,9 @@ def unmix(
         cube: A real array of shape (rows, columns, bands) or (pixels, bands), a `Scene`, or its path.
         spectra: The endmembers, of shape (count, bands). A `Library` or its path is first resampled to the
             cube's bands and units.
-        constraint: "full" makes the abundances non-negative and sum to one, "nonnegative" only makes them
-            non-negative, and "none" leaves them free.
+        constraint: "full" makes the abundances non-negative and sum to one, "nonnegative" and "sum" each keep
+            one of these conditions, and "none" leaves them free. "scaled" divides the non-negative ones by
+            their sum, so that shading does not matter.
         mask: An array of the cube's shape without the bands. Pixels where it is false are left out.
         bands: The bands to use: their numbers from 0, a slice, or a bool for each band.
         ignore_value: A no-data value. Pixels that hold it, NaN or infinity in a used band are left out.

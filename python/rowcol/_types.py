@@ -14,7 +14,7 @@ Detector: TypeAlias = Literal["rx", "ace", "matched"]
 QrMode: TypeAlias = Literal["reduced", "complete", "r"]
 EndmemberMethod: TypeAlias = Literal["sga", "nfindr", "atgp", "vca", "purified"]
 CountMethod: TypeAlias = Literal["hysime", "misfit"]
-Constraint: TypeAlias = Literal["full", "nonnegative", "none"]
+Constraint: TypeAlias = Literal["full", "nonnegative", "none", "scaled", "sum"]
 Bands: TypeAlias = Sequence[int] | slice | Array
 
 # Address, type code, shape, strides, bytes in a unit of stride, GPU index or -1, and the memory's keeper.

@@ -52,6 +52,7 @@ void bind_operations(nb::module_& module) {
   define_operation(module, "endmembers", endmembers, {"cube"}, Duration::long_work);
   define_operation(module, "count_endmembers", count_endmembers, {"cube"}, Duration::long_work);
   define_operation(module, "unmix", unmix, {"cube", "spectra"}, Duration::long_work);
+  define_operation(module, "residual", residual, {"cube", "spectra", "abundances"}, Duration::long_work);
   define_operation(module, "spectral_angle", spectral_angle, {"a", "b"}, Duration::long_work);
 
   define_operation(module, "classify", classify, {"cube", "spectra"}, Duration::long_work);

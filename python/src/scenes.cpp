@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <rowcol/detail/scene.hpp>
+#include <rowcol/fractions.hpp>
 
 #include "arrays.hpp"
 #include "call.hpp"
@@ -231,9 +232,38 @@ void bind_derived_scenes(nb::module_& module) {
   });
 }
 
+void bind_fractions(nb::module_& module) {
+  module.def(
+      "scene_residual",
+      [](const Scene& scene, const Library& library, handle abundances, handle parts, handle out) {
+        const Selection selection("residual", parts);
+        const View shares = host_view("residual", abundances);
+        const ResidualOptions options = selection.in(ResidualOptions{.out = out_of("residual", out)});
+        return with_notes([&](Notes& notes) { return residual(scene, library, shares, options, &notes); },
+                          out);
+      },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def(
+      "scene_fractions",
+      [](const Scene& scene, const Library& library, handle constraint, bool shade,
+         const std::optional<std::string>& classes, handle parts) {
+        const Selection selection("fractions", parts);
+        const UnmixOptions unmixing = selection.in(
+            UnmixOptions{.constraint = parse_text("fractions", "constraint", constraint, parse_constraint)});
+        Notes notes;
+        const Fractions found = run_interruptibly([&] {
+          return fractions(scene, library, {.shade = shade, .classes = classes, .notes = &notes}, unmixing);
+        });
+        return nb::make_tuple(as_numpy(found.values), found.names, as_numpy(found.residual),
+                              list_of_notes(notes));
+      },
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg());
+}
+
 }  // namespace
 
 void bind_scenes(nb::module_& module) {
+  bind_fractions(module);
   bind_scene_types(module);
   bind_derived_scenes(module);
   bind_opening(module);

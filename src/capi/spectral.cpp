@@ -22,6 +22,15 @@ rowcol_status rowcol_unmix(const rowcol_array* cube, const rowcol_array* spectra
   });
 }
 
+rowcol_status rowcol_residual(const rowcol_array* cube, const rowcol_array* spectra,
+                              const rowcol_array* abundances, const rowcol_residual_options* options,
+                              rowcol_array* result) {
+  return serve_residual(options, result, [&](const auto& chosen) {
+    return residual(view_of(cube, "cube"), view_of(spectra, "spectra"), view_of(abundances, "abundances"),
+                    chosen);
+  });
+}
+
 rowcol_status rowcol_spectral_angle(const rowcol_array* a, const rowcol_array* b,
                                     const rowcol_spectral_angle_options* options, rowcol_array* result) {
   return serve_angles(options, result, [&](const auto& chosen) {

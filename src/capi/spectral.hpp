@@ -76,6 +76,15 @@ rowcol_status serve_unmix(const rowcol_unmix_options* options, rowcol_array* res
 }
 
 template <class Operation>
+rowcol_status serve_residual(const rowcol_residual_options* options, rowcol_array* result,
+                             const Operation& operation) {
+  return guarded("residual", [&] {
+    const auto given = options_or(options, ROWCOL_RESIDUAL_OPTIONS_INIT);
+    hand_over(operation(with_shared_fields(cube_options<ResidualOptions>(given), given, result)), result);
+  });
+}
+
+template <class Operation>
 rowcol_status serve_angles(const rowcol_spectral_angle_options* options, rowcol_array* result,
                            const Operation& operation) {
   return guarded("spectral_angle", [&] {

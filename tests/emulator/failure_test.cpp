@@ -52,6 +52,7 @@ std::vector<std::function<Array()>> calls_of_each_family() {
           [=] { return classify(cube, spectra, {.device = "gpu"}); },
           [=] { return detect(cube.slice(0, 0, 4), {.device = "gpu"}); },
           [=] { return endmembers(cube, {.count = 2, .device = "gpu"}).indices; },
+          [=] { return residual(cube, spectra, unmix(cube, spectra, {.device = "cpu"}), {.device = "gpu"}); },
           [=] { return unmix(cube, spectra, {.device = "gpu"}); }};
 }
 

@@ -271,6 +271,19 @@ TEST_F(GpuTiles, BatchedDecompositions) {
                     [&] { lstsq(tall, b, {.device = "gpu"}); }));
 }
 
+TEST_F(GpuTiles, Residuals) {
+  const Array cube = random_array({12, 30, 64}, DType::float64);
+  const Array spectra = random_array({3, 64}, DType::float32, 2);
+  const Array abundances = random_array({12, 30, 3}, DType::float32, 3);
+  const Array mask = make_array({12, 30}, DType::uint8, [](int64_t i) { return Number(i % 7 != 0); });
+  EXPECT_TRUE(agrees_in_tiles(
+      96 * kib,
+      [&](Device device) {
+        return Results{residual(cube, spectra, abundances, {.mask = mask, .device = device})};
+      },
+      1e-13L));
+}
+
 TEST_F(GpuTiles, Cubes) {
   const Array pixels = random_array({60, 70, 24}, DType::float32);
   const Array mask = whole_numbers({60, 70}, DType::uint8);

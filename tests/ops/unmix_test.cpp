@@ -6,7 +6,8 @@
 namespace rowcol::test {
 namespace {
 
-const std::vector all_constraints{Constraint::full, Constraint::nonnegative, Constraint::none};
+const std::vector all_constraints{Constraint::full, Constraint::nonnegative, Constraint::none,
+                                  Constraint::sum};
 
 class Unmix : public OnEachTarget {
  protected:
@@ -60,6 +61,79 @@ TEST_P(Unmix, IsOptimalForEveryCount) {
   }
 }
 
+/// Mixtures of the first `present` spectra, plus noise.
+Array mixtures(const View& spectra, int64_t pixels, int64_t present, long double noise) {
+  const Spectra rows = spectra_of(spectra);
+  const int64_t bands = spectra.shape[1];
+  const Spectra draws = spectra_of(random({pixels, present}));
+  const Numbers errors = numbers_of(random_array({pixels, bands}, DType::float64));
+  return make_array({pixels, bands}, DType::float64, [&](int64_t i) {
+    long double sum = 0;
+    long double total = 0;
+    for (int64_t j = 0; j < present; ++j) {
+      const long double share = std::pow(draws[i / bands][j], 3);
+      sum += share * rows[j][i % bands];
+      total += share;
+    }
+    return sum / total + noise * errors[i];
+  });
+}
+
+TEST_P(Unmix, IsOptimalHoweverManySpectraAPixelHolds) {
+  // Nearly all suit the dual problem, few the primal, and some of 90 need a second try or a thread.
+  for (const auto& [count, present] :
+       {std::pair{13, 13}, {32, 32}, {32, 3}, {45, 45}, {70, 4}, {90, 20}, {90, 45}}) {
+    const Array spectra = random({count, 100});
+    const Array cube = mixtures(spectra, 9, present, 0.003L);
+    for (const Constraint constraint : {Constraint::full, Constraint::nonnegative})
+      expect_optimal(cube, spectra, solve(cube, spectra, constraint), constraint);
+  }
+}
+
+TEST_P(Unmix, IsOptimalHoweverSimilarTheSpectraAre) {
+  const Numbers own = numbers_of(random_array({20, 40}, DType::float64));
+  for (const long double spread : {0.3L, 0.03L, 0.015L, 1e-4L}) {
+    // Each is near one of three others.
+    const Array spectra = make_array({20, 40}, DType::float64, [&](int64_t i) {
+      return 1.0L + own[i % 120] + spread * own[(i + 120) % 800];
+    });
+    const Array cube = mixtures(spectra, 9, 20, 0.01L * spread);
+    for (const Constraint constraint : {Constraint::full, Constraint::nonnegative})
+      expect_optimal(cube, spectra, solve(cube, spectra, constraint), constraint);
+  }
+}
+
+TEST_P(Unmix, ManySpectraCopeWithOddPixels) {
+  const auto axis = [](int64_t i) { return Number(i / 16 == i % 16); };
+  const Array spectra = make_array({16, 16}, DType::float64, axis);
+  // Far outside the simplex, not finite, and zero.
+  const Array cube = make_array({3, 16}, DType::float64, [](int64_t i) {
+    return Number(i == 2 ? 1e12L : i == 3 ? -1e12L : i < 16 ? 1 : i == 20 ? NAN : 0);
+  });
+  Numbers expected(48);
+  expected[2] = 1;
+  std::fill_n(&expected[16], 16, NAN);
+  const std::vector<long double> tolerances(48, 1e-11L);
+  Numbers shares = expected;
+  for (int j = 0; j < 16; ++j) shares[j] = j == 2 ? 1 - 14e-12L : j == 3 ? 0 : 1e-12L;
+  EXPECT_TRUE(holds(solve(cube, spectra, Constraint::scaled), shares, tolerances));
+  std::fill_n(&expected[32], 16, 1.0L / 16);
+  EXPECT_TRUE(holds(solve(cube, spectra), expected, tolerances));
+}
+
+TEST_P(Unmix, ScaledAbundancesIgnoreShading) {
+  const Array spectra = make_array({2, 3}, DType::float64, {2, 0, 0, 0, 4, 0});
+  const Array cube = make_array({4, 3}, DType::float64, {1, 6, 0, 0.1L, 0.6L, 5, 3, -1, 0, -1, -1, 0});
+  EXPECT_TRUE(holds(solve(cube, spectra, Constraint::scaled), {0.25, 0.75, 0.25, 0.75, 1, 0, 0, 0},
+                    std::vector(8, 1e-15L)));
+}
+
+TEST_P(Unmix, SumAloneAllowsNegativeAbundances) {
+  const Array axes = make_array({2, 2}, DType::float64, {1, 0, 0, 1});
+  EXPECT_TRUE(holds(solve(make_array({1, 2}, DType::float64, {3, 0}), axes, Constraint::sum), {2, -1},
+                    {1e-15, 1e-15}));
+}
+
 TEST_P(Unmix, IsOptimalInEveryTypeAndLayout) {
   const Array spectra = mixed_cube({5, 20}, DType::uint16, 5);
   for (const DType dtype : all_types) {
@@ -78,6 +152,7 @@ TEST_P(Unmix, IsOptimalInEveryTypeAndLayout) {
 TEST_P(Unmix, IsOptimalForSpectraThatDependOnEachOther) {
   const Array cube = mixed_cube({150, 6}, DType::float64, 4, 0.3);
   expect_optimal(cube, mixed_cube({20, 6}, DType::float64, 8));
+  expect_optimal(cube.slice(0, 0, 9), mixed_cube({40, 6}, DType::float64, 4));
   const Numbers base = numbers_of(mixed_cube({3, 6}, DType::uint8, 4));
   // A repeat, a shade of zeros, and the middle of two others.
   expect_optimal(cube, make_array({6, 6}, DType::float64, [&](int64_t i) {
@@ -175,6 +250,54 @@ TEST_P(Unmix, LargeCubeSpansSeveralParts) {
   const Array found = unmix(cube, placed(spectra), {.mask = mask, .device = device()});
   expect_optimal(tile, spectra, found.slice(0, 1499, 1), Constraint::full);
   EXPECT_TRUE(holds(found.slice(0, 1498, 1), Numbers(12000, NAN)));
+}
+
+class Residual : public OnEachTarget {};
+ROWCOL_RUN_ON_EACH_TARGET(Residual);
+
+TEST_P(Residual, IsTheRootMeanSquareInEveryLayout) {
+  const Array cube = random_array({3, 4, 300}, DType::int16);
+  const Array spectra = random_array({5, 300}, DType::float32, 2);
+  const Array abundances = random_array({3, 4, 5}, DType::float64, 3);
+  const Spectra rows = spectra_of(spectra);
+  const Spectra shares = spectra_of(abundances);
+  Numbers expected;
+  std::vector<long double> tolerances;
+  for (Reals rest : spectra_of(cube)) {
+    for (int i = 0; i < 1500; ++i) rest[i % 300] -= shares[expected.size()][i / 300] * rows[i / 300][i % 300];
+    expected.emplace_back(std::sqrt(std::inner_product(rest.begin(), rest.end(), rest.begin(), 0.0L) / 300));
+    tolerances.push_back(1e-7L * expected.back().real());
+  }
+  for (const Layout layout : all_layouts) {
+    const Array found =
+        residual(Placed(cube, layout, place()).view(), Placed(spectra, layout, place()).view(),
+                 Placed(abundances, Layout::column_major, place()).view(), {.device = device()});
+    EXPECT_EQ(found.shape, (Dims{3, 4}));
+    EXPECT_EQ(found.dtype, DType::float32);
+    EXPECT_TRUE(holds(found, expected, tolerances));
+  }
+}
+
+TEST_P(Residual, KeepsSmallMisfitsAndExtremeSizes) {
+  for (const long double scale : {1.0L, 0x1p-900L, 0x1p900L}) {
+    const Array cube = placed({2, 4}, DType::float64, {scale, scale, scale, 0x1p-40L * scale, 0, 0, 0, 0});
+    const Array spectra = placed({1, 4}, DType::float64, {scale, scale, scale, 0});
+    EXPECT_TRUE(holds(residual(cube, spectra, placed({2, 1}, DType::uint8, {1, 0}), {.device = device()}),
+                      {0x1p-41L * scale, 0}));
+  }
+}
+
+TEST_P(Residual, LeavesOutBandsAndPixels) {
+  const Array cube = placed({2, 5}, DType::float32, {3, -7, INFINITY, 3, 3, NAN, 0, 0, 0, 0});
+  const std::vector<int64_t> bands{0};
+  const Array mask = placed({5}, DType::uint8, {1, 1, 1, 0, 1});
+  EXPECT_TRUE(
+      holds(residual(cube, placed({1, 2}, DType::float64, {1, NAN}),
+                     placed({5, 1}, DType::float32, {1, 1, 1, 1, NAN}),
+                     {.mask = mask, .bands = bands, .ignore_value = -7, .device = device(), .bands_axis = 0}),
+            {2, NAN, NAN, NAN, NAN}));
+  EXPECT_TRUE(fails(ErrorKind::value, "abundances is 2x5, but the cube's pixels and 2 spectra need 2x2",
+                    [&] { residual(cube, cube, cube, {.device = device()}); }));
 }
 
 class SpectralAngle : public OnEachTarget {

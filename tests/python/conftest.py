@@ -8,7 +8,7 @@ import pytest
 import rowcol
 from hypothesis import HealthCheck, settings
 from image_checks import lacks_format, need_format
-from kinds import KINDS, need
+from kinds import KINDS, need, need_gpu
 
 settings.register_profile(
     "quick",
@@ -65,6 +65,13 @@ def image_file(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def device(request):
+    if request.param == "gpu":
+        need_gpu()
+    return request.param
 
 
 @pytest.fixture

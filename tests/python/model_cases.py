@@ -201,9 +201,11 @@ add("lstsq-low-rank", lambda *operands: of_low_rank(rowcol.lstsq)(*operands)[0],
 add_call("lstsq", (4, 2), (2, 4, 2))
 add("pinv-low-rank", of_low_rank(rowcol.pinv), (4, 2), (2, 3))
 
+add_call("residual", (2, 3, 5), (3, 5), (2, 3, 3), complex=False)
+add_call("residual", (4, 6), (2, 6), (4, 2), bands=[0, 1, 3, 5], complex=False)
 add_call("spectral_angle", (2, 2, 4), (3, 4), complex=False)
 add_call("spectral_angle", (5,), (2, 5), bands=[0, 3, 4], complex=False)
-for constraint in "full", "nonnegative", "none":
+for constraint in "full", "nonnegative", "none", "scaled", "sum":
     add_call("unmix", (2, 3, 5), (3, 5), constraint=constraint, complex=False)
 add_call("unmix", (4, 6), (3, 6), bands=[0, 1, 3, 5], complex=False)
 add_call("endmembers", (3, 3, 5), count=3, bands=[0, 1, 3, 4], complex=False)

@@ -207,8 +207,11 @@ def test_unmix_and_angles(blocks):
     spectra = rowcol.endmembers(cube, 4).spectra
     cube[2, 3, 4] = -1
     options = {"bands": slice(1, None), "ignore_value": -1, "tolerance": 1e-9}
-    for constraint in ("full", "nonnegative", "none"):
+    for constraint in ("full", "nonnegative", "none", "scaled", "sum"):
         blocks.compare(rowcol.unmix, cube, spectra, constraint=constraint, mask=mask, **options)
+    abundances = blocks.random.random((14, 14, 4))
+    blocks.compare(rowcol.residual, cube, spectra, abundances, mask=mask, **options)
+    blocks.compare(rowcol.residual, cube[0], spectra, abundances[0], **options)
     blocks.compare(rowcol.unmix, cube[0].astype(np.float32), spectra, mask=mask[0], tolerance=1e-6)
     blocks.compare(rowcol.classify, cube, spectra, max_angle=0.2, mask=mask, **options)
     for a, b in [(cube, spectra + 1), (cube[0], spectra[0] + 1), (spectra[0], spectra[1])]:

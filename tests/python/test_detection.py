@@ -7,7 +7,6 @@ import pytest
 import rowcol
 import scipy.io
 from image_checks import sample
-from kinds import need_gpu
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import mix
 
@@ -15,13 +14,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::rowcol.FileWarning")
 
 RANDOM = np.random.default_rng(8)
 CUBE, SPECTRA = mix(RANDOM.random, RANDOM.standard_normal, 30, 40, 6)
-
-
-@pytest.fixture(params=["cpu", "gpu"])
-def device(request):
-    if request.param == "gpu":
-        need_gpu()
-    return request.param
 
 
 @pytest.fixture

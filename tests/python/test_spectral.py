@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import rowcol
 import scipy.io
-from kinds import need_gpu
 from numpy.testing import assert_allclose, assert_array_equal
 from scenes import grow_simplex, mix
 from scipy.optimize import linear_sum_assignment, nnls
@@ -12,13 +11,6 @@ from scipy.optimize import linear_sum_assignment, nnls
 RANDOM = np.random.default_rng(8)
 CUBE, SPECTRA = mix(RANDOM.random, RANDOM.standard_normal, 30, 40)
 PIXELS = CUBE.reshape(-1, 40)
-
-
-@pytest.fixture(params=["cpu", "gpu"])
-def device(request):
-    if request.param == "gpu":
-        need_gpu()
-    return request.param
 
 
 def public_scene(data, name):

@@ -151,16 +151,19 @@ long double optimality_gap(const Reals& pixel, const Spectra& spectra, const Rea
     for (std::size_t band = 0; band < pixel.size(); ++band)
       residual[band] -= abundances[j] * spectra[j][band];
   }
-  const bool is_full = constraint == Constraint::full;
+  const bool is_full = constraint == Constraint::full || constraint == Constraint::sum;
+  const bool is_bounded = constraint != Constraint::none && constraint != Constraint::sum;
   if (std::isnan(size)) return HUGE_VALL;
   if (is_full) size += longest;
   const auto largest = std::max_element(abundances.begin(), abundances.end()) - abundances.begin();
   const long double multiplier = is_full ? product(residual, spectra[largest]) : 0;
   long double gap = is_full ? std::abs(std::accumulate(abundances.begin(), abundances.end(), -1.0L)) : 0;
+  // Without bounds, large abundances may cancel.
+  if (!is_bounded && longest > 0) gap *= longest / size;
   for (std::size_t j = 0; j < spectra.size(); ++j) {
-    if (constraint != Constraint::none && abundances[j] < 0) return HUGE_VALL;
+    if (is_bounded && abundances[j] < 0) return HUGE_VALL;
     const long double fall = product(residual, spectra[j]) - multiplier;
-    const bool is_bound = constraint != Constraint::none && abundances[j] == 0;
+    const bool is_bound = is_bounded && abundances[j] == 0;
     if (fall != 0) gap = std::max(gap, (is_bound ? fall : std::abs(fall)) / (size * longest));
   }
   return gap;

@@ -94,6 +94,11 @@ ROWCOL_API rowcol_status rowcol_scene_count_endmembers(const rowcol_scene* scene
 ROWCOL_API rowcol_status rowcol_scene_unmix(const rowcol_scene* scene, const rowcol_library* library,
                                             const rowcol_array* spectra, const rowcol_unmix_options* options,
                                             rowcol_array* result);
+/* Computes the misfit of each pixel of `scene` under `abundances` of either `library` or `spectra`, in the
+ * scene's scaled units. */
+ROWCOL_API rowcol_status rowcol_scene_residual(const rowcol_scene* scene, const rowcol_library* library,
+                                               const rowcol_array* spectra, const rowcol_array* abundances,
+                                               const rowcol_residual_options* options, rowcol_array* result);
 /* Computes the angle between each pixel of `scene` and each spectrum of `library`. */
 ROWCOL_API rowcol_status rowcol_scene_spectral_angle(const rowcol_scene* scene, const rowcol_library* library,
                                                      const rowcol_spectral_angle_options* options,

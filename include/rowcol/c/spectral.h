@@ -76,7 +76,13 @@ ROWCOL_API rowcol_status rowcol_count_endmembers(const rowcol_array* cube,
                                                  const rowcol_count_endmembers_options* options,
                                                  int64_t* count);
 
-enum { ROWCOL_CONSTRAINT_FULL = 0, ROWCOL_CONSTRAINT_NONNEGATIVE = 1, ROWCOL_CONSTRAINT_NONE = 2 };
+enum {
+  ROWCOL_CONSTRAINT_FULL = 0,
+  ROWCOL_CONSTRAINT_NONNEGATIVE = 1,
+  ROWCOL_CONSTRAINT_NONE = 2,
+  ROWCOL_CONSTRAINT_SCALED = 3,
+  ROWCOL_CONSTRAINT_SUM = 4
+};
 
 typedef struct rowcol_unmix_options {
   size_t struct_size;
@@ -102,6 +108,26 @@ typedef struct rowcol_unmix_options {
 /* Computes the least-squares abundance of each spectrum in each pixel. */
 ROWCOL_API rowcol_status rowcol_unmix(const rowcol_array* cube, const rowcol_array* spectra,
                                       const rowcol_unmix_options* options, rowcol_array* result);
+
+typedef struct rowcol_residual_options {
+  size_t struct_size;
+  const rowcol_array* mask;
+  const int64_t* bands;
+  size_t band_count; /* The length of `bands`. */
+  const double* ignore_value;
+  const rowcol_array* out;
+  const char* device;
+  void* stream;
+  const rowcol_allocator* allocator;
+  const int* bands_axis; /* Of the cube. Null stands for the last. */
+} rowcol_residual_options;
+#define ROWCOL_RESIDUAL_OPTIONS_INIT \
+  { sizeof(rowcol_residual_options), NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL }
+
+/* Computes the root mean square, over the used bands, of what the mixture leaves of each pixel. */
+ROWCOL_API rowcol_status rowcol_residual(const rowcol_array* cube, const rowcol_array* spectra,
+                                         const rowcol_array* abundances,
+                                         const rowcol_residual_options* options, rowcol_array* result);
 
 typedef struct rowcol_spectral_angle_options {
   size_t struct_size;

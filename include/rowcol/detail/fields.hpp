@@ -207,6 +207,8 @@ template <>
 inline constexpr auto fields<UnmixOptions> = std::tuple_cat(std::tuple{ROWCOL_FIELD(constraint)},
                                                             cube_fields);
 template <>
+inline constexpr auto fields<ResidualOptions> = cube_fields;
+template <>
 inline constexpr auto fields<SpectralAngleOptions> = band_fields;
 
 template <>

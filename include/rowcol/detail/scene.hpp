@@ -141,6 +141,7 @@ struct Handles {
 enum class Purpose : int {
   shares,     ///< Abundances that sum to one.
   amounts,    ///< Other abundances.
+  ratios,     ///< Abundances that are divided by their sum, so that the spectra's scale does not matter.
   angles,     ///< The spectra's scale does not matter.
   reference,  ///< The same, and a band stays as long as any spectrum has it.
 };
@@ -157,7 +158,8 @@ inline bool offsets_cancel_in(const EndmembersOptions& options) {
          (options.method == EndmemberMethod::sga || options.method == EndmemberMethod::nfindr);
 }
 inline Purpose purpose_of(Constraint constraint) {
-  return constraint == Constraint::full ? Purpose::shares : Purpose::amounts;
+  if (constraint == Constraint::scaled) return Purpose::ratios;
+  return constraint == Constraint::full || constraint == Constraint::sum ? Purpose::shares : Purpose::amounts;
 }
 /// Both take spectra with the scene's bands last, and return them as they are if it has no scales.
 ROWCOL_API Array in_stored_units(const Array& spectra, const SceneData& scene);

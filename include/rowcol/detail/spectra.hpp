@@ -57,7 +57,8 @@ struct MaskedCube {
 /// The box filter in floating point. The pixels that `unmix` leaves out under `selection` join no mean.
 ROWCOL_API MaskedCube smooth_cube(const View& cube, AxisPair radius, const UnmixOptions& selection);
 
-/// The root mean square over `bands` of what the mixture leaves of each pixel, as float64 with one band.
-ROWCOL_API Array residuals(const View& cube, const View& spectra, const View& abundances, BandList bands);
+/// `residual` times `unit`.
+ROWCOL_API Array residual_in_units(double unit, const View& cube, const View& spectra, const View& abundances,
+                                   const ResidualOptions& options);
 
 }  // namespace rowcol::detail

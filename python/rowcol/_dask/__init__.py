@@ -17,7 +17,7 @@ from rowcol._frameworks.exchange import Exchange
 from rowcol._outline import Outline
 from rowcol._types import Array
 
-_OPERANDS = ("a", "b", "cube", "spectra", "mask")
+_OPERANDS = ("a", "b", "cube", "spectra", "abundances", "mask")
 _LAZY = {
     **matrix.OPERATIONS,
     **reduce.OPERATIONS,

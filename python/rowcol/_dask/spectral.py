@@ -10,19 +10,39 @@ from rowcol._outline import Outline
 from rowcol._types import Array
 
 
+def _only_block(operand: Array) -> Array:
+    """`blockwise` passes a list of the blocks along each axis that the result lacks; here there is one."""
+    return _only_block(operand[0]) if isinstance(operand, list) else operand
+
+
 def _run_on_whole_bands(call: PartialCall, *operands: Array) -> Array:
-    """`blockwise` passes a list of the blocks along an axis that the result lacks; here there is one."""
-    return call.run(*(operand[0] if isinstance(operand, list) else operand for operand in operands))
+    return call.run(*map(_only_block, operands))
 
 
-def unmix(call: PartialCall, result: Outline, cube: Array, spectra: Array, mask: Array = None) -> Array:
+def _by_pixels(
+    call: PartialCall,
+    result: Outline,
+    cube: Array,
+    spectra: Array,
+    mask: Array = None,
+    abundances: Array = None,
+) -> Array:
+    """The result has the cube's pixels, and perhaps an axis for the spectra."""
     cube = lengthened(cube, -1)
     pixels = ["rows", "columns"][: cube.ndim - 1]
     operands = [cube, [*pixels, "bands"], rechunked(spectra, -1), ["count", "bands"]]
+    if abundances is not None:
+        operands += [rechunked(abundances, (*cube.chunks[:-1], -1)), [*pixels, "count"]]
     if mask is not None:
         operands += [rechunked(mask, cube.chunks[:-1]), pixels]
-    work = partial(_run_on_whole_bands, call)
-    return da.blockwise(work, [*pixels, "count"], *operands, meta=meta_of(cube, result), token="rowcol-unmix")
+    work, axes = partial(_run_on_whole_bands, call), [*pixels, "count"][: len(result.shape)]
+    return da.blockwise(work, axes, *operands, meta=meta_of(cube, result), token=f"rowcol-{call.name}")
+
+
+def residual(
+    call: PartialCall, result: Outline, cube: Array, spectra: Array, abundances: Array, mask: Array = None
+) -> Array:
+    return _by_pixels(call, result, cube, spectra, mask, abundances)
 
 
 def spectral_angle(call: PartialCall, result: Outline, a: Array, b: Array) -> Array:
@@ -32,15 +52,9 @@ def spectral_angle(call: PartialCall, result: Outline, a: Array, b: Array) -> Ar
     return da.blockwise(work, of_a + of_b, *operands, meta=meta_of(a, result), token="rowcol-spectral-angle")
 
 
-def classify(call: PartialCall, result: Outline, cube: Array, spectra: Array, mask: Array = None) -> Array:
-    cube = lengthened(cube, -1)
-    pixels = ["rows", "columns"][: cube.ndim - 1]
-    operands = [cube, [*pixels, "bands"], rechunked(spectra, -1), ["count", "bands"]]
-    if mask is not None:
-        operands += [rechunked(mask, cube.chunks[:-1]), pixels]
-    return da.blockwise(
-        call.run, pixels, *operands, concatenate=True, meta=meta_of(cube, result), token="rowcol-classify"
-    )
-
-
-OPERATIONS: Operations = {"unmix": unmix, "spectral_angle": spectral_angle, "classify": classify}
+OPERATIONS: Operations = {
+    "unmix": _by_pixels,
+    "spectral_angle": spectral_angle,
+    "classify": _by_pixels,
+    "residual": residual,
+}

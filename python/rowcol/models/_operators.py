@@ -78,6 +78,7 @@ OPERATORS = {
     "cond": Operator(shapes.numbers, batching.matrices, decompositions.cond),
     "endmembers": Operator(shapes.endmembers, batching.loop, cubes.endmembers, 3, _endmember_types),
     "unmix": Operator(shapes.abundances, batching.pixels, cubes.unmix),
+    "residual": Operator(shapes.misfits, batching.loop, cubes.residual),
     "spectral_angle": Operator(shapes.angles, batching.pixels, cubes.spectral_angle),
     "classify": Operator(shapes.pixel_map, batching.pixels),
     "pca": Operator(shapes.components, batching.loop, None, 4),

@@ -6,7 +6,7 @@ from typing import Any
 from rowcol import _core
 
 _NAMES = {
-    "Tensor": "a b cube factor packed pivots rectangles spectra table x",
+    "Tensor": "a abundances b cube factor packed pivots rectangles spectra table x",
     "Tensor?": "mask target",
     "Scalar": "alpha",
     "bool": "check conjugate full_matrices keepdims lower magnitude skip_nan unit_diagonal upper",

@@ -119,6 +119,10 @@ def abundances(call: Call) -> list[Shape]:
     return [(*call["cube"].shape[:-1], call["spectra"].shape[0])]
 
 
+def misfits(call: Call) -> list[Shape]:
+    return [tuple(call["cube"].shape[:-1])]
+
+
 def angles(call: Call) -> list[Shape]:
     return [(*call["a"].shape[:-1], *call["b"].shape[:-1])]
 

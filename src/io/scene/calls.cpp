@@ -4,7 +4,7 @@
 
 #include "core/options.hpp"
 #include "rowcol/detail/detection.hpp"
-#include "rowcol/detail/scene.hpp"
+#include "rowcol/detail/fractions.hpp"
 
 namespace rowcol {
 namespace {
@@ -95,10 +95,36 @@ Array unmix(const Scene& scene, const Library& library, const UnmixOptions& give
 
 Array unmix(const Scene& scene, const View& spectra, const UnmixOptions& options,
             std::vector<std::string>* notes) {
-  const Library library = naming_errors("unmix: the spectra", [&] {
-    return Handles::wrap(detail::library_of(copy(spectra, {.place = Place::host()})));
+  return unmix(scene, as_library("unmix: the spectra", spectra), options, notes);
+}
+
+Array residual(const Scene& scene, const Library& library, const View& abundances,
+               const ResidualOptions& given, std::vector<std::string>* notes) {
+  const ResidualOptions options = with_defaults(given);
+  const Prepared job = prepared("residual", scene, &library, options, Purpose::amounts, false, notes);
+  return detail::residual_in_units(detail::unit_length(job.scene), job.scene.cube, job.spectra, abundances,
+                                   job.scene.select(options));
+}
+
+Array residual(const Scene& scene, const View& spectra, const View& abundances,
+               const ResidualOptions& options, std::vector<std::string>* notes) {
+  return residual(scene, as_library("residual: the spectra", spectra), abundances, options, notes);
+}
+
+Fractions fractions(const Scene& scene, const Library& library, const FractionsOptions& given,
+                    const UnmixOptions& given_unmixing) {
+  const FractionsOptions options = with_defaults(given);
+  const UnmixOptions unmixing = with_defaults(given_unmixing);
+  const detail::Grouping grouping = naming_errors("fractions", [&] {
+    detail::check_shade(options.shade, unmixing.constraint);
+    return detail::grouping_of(library.names(), Handles::data(library).classes, options);
   });
-  return unmix(scene, library, options, notes);
+  const Purpose purpose = detail::purpose_of(unmixing.constraint);
+  const Prepared job =
+      prepared("fractions", scene, &library, unmixing, purpose, purpose == Purpose::shares, options.notes);
+  Fractions found{{}, grouping.names, {}};
+  found.values = detail::fractions_of(job.scene, job.spectra, grouping, unmixing, &found.residual);
+  return found;
 }
 
 Array spectral_angle(const Scene& scene, const Library& library, const SpectralAngleOptions& given,

@@ -114,7 +114,7 @@ void drop_lacking_bands(const Array& spectra, const LibraryData& library, SceneD
   for (int64_t j = 0; j < values.shape[0]; ++j) {
     if (!std::ranges::all_of(scene.used_bands, [&](int64_t band) { return lacks(j, band); })) {
       counted.push_back(j);
-    } else if (purpose == Purpose::shares || purpose == Purpose::amounts) {
+    } else if (purpose == Purpose::shares || purpose == Purpose::amounts || purpose == Purpose::ratios) {
       fail(ErrorKind::value, "\"{}\" has no value in any band that is used", library.names[j]);
     }
   }

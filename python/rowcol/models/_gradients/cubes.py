@@ -53,33 +53,57 @@ def spectral_angle(call: Call, results: Arrays, grad: Array) -> Gradients:
 def unmix(call: Call, results: Arrays, grad: Array) -> Gradients:
     """Differentiates the conditions for the optimum. An abundance that is held at 0 stays there."""
     xp, constraint = call.xp, call["constraint"]
-    if constraint not in ("full", "nonnegative", "none"):
-        raise NotImplementedError(f"unmix: rowcol has no rule for the gradient with {constraint!r}")
     pixels, spectra = _rows(call, call["cube"]), _rows(call, call["spectra"])
     count = spectra.shape[0]
     x, grad = (xp.cast(y.reshape(pixels.shape[0], count), xp.float64) for y in (results[0], grad))
     x, grad = xp.where(xp.isnan(x), 0, x), xp.where(xp.isnan(x), 0, grad)
+    if constraint == "scaled":
+        # The fit is the multiple of this mixture that is nearest to the pixel.
+        mixtures = times(call, x, spectra)
+        sums = ratio(xp, (mixtures * pixels).sum(1), (mixtures * mixtures).sum(1))[:, None]
+        x, grad = x * sums, ratio(xp, grad - (grad * x).sum(1)[:, None], sums)
     gram = times(call, spectra, spectra, op_b="transpose")
-    if constraint == "none":
+    is_affine = constraint in ("full", "sum")
+    # With a fixed sum a constant changes nothing, and it lets the spectra be linearly dependent.
+    gram = gram + gram.diagonal().mean() if is_affine else gram
+    if constraint in ("none", "sum"):
         step = call.run("solve", gram, grad.mT).mT
+        level: Array = call.run("solve", gram, gram[:, :1] * 0 + 1).mT if is_affine else None
     else:
         is_free = x > 0
         free = xp.cast(is_free, xp.float64)
-        # With a fixed sum a constant changes nothing, and it lets the spectra be linearly dependent.
-        gram = gram + gram.diagonal().mean() if constraint == "full" else gram
         system = xp.where(
             is_free[:, None] & is_free[..., None], gram, xp.cast(on_diagonal(xp, count), xp.float64)
         )
         both = call.run("solve", system, xp.stack([grad * free, free], -1))
         step, level = both[..., 0], both[..., 1]
-        if constraint == "full":
-            step = step - level * ratio(xp, step.sum(1), level.sum(1))[:, None]
+    if is_affine:
+        step = step - level * ratio(xp, step.sum(1), level.sum(1))[:, None]
     of_pixels = times(call, step, spectra)
     found = {"cube": _in_all_bands(call, of_pixels, call["cube"].shape)}
     if "spectra" in call.wanted:
         residuals = pixels - times(call, x, spectra)
         of_spectra = times(call, step, residuals, "transpose") - times(call, x, of_pixels, "transpose")
         found["spectra"] = _in_all_bands(call, of_spectra, call["spectra"].shape)
+    return found
+
+
+@reads("cube", "spectra", "abundances", "results")
+def residual(call: Call, results: Arrays, grad: Array) -> Gradients:
+    xp = call.xp
+    pixels, spectra = _rows(call, call["cube"]), _rows(call, call["spectra"])
+    x = xp.cast(call["abundances"].reshape(pixels.shape[0], spectra.shape[0]), xp.float64)
+    x = xp.where(xp.isfinite(x), x, 0)
+    misfits, grad = (xp.cast(y.reshape(pixels.shape[0], 1), xp.float64) for y in (results[0], grad))
+    misfits = xp.where(xp.isnan(misfits), 0, misfits)
+    of_pixels = (pixels - times(call, x, spectra)) * ratio(xp, grad, misfits * pixels.shape[1])
+    found = {"cube": _in_all_bands(call, of_pixels, call["cube"].shape)}
+    if "spectra" in call.wanted:
+        of_spectra = -times(call, x, of_pixels, "transpose")
+        found["spectra"] = _in_all_bands(call, of_spectra, call["spectra"].shape)
+    if "abundances" in call.wanted:
+        of_abundances = -times(call, of_pixels, spectra, op_b="transpose")
+        found["abundances"] = of_abundances.reshape(call["abundances"].shape)
     return found
 
 

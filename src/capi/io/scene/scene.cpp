@@ -1,6 +1,7 @@
 #include "rowcol/scene.hpp"
 
 #include "capi/detection.hpp"
+#include "rowcol/fractions.hpp"
 
 namespace {
 
@@ -187,15 +188,19 @@ rowcol_status rowcol_scene_unmix(const rowcol_scene* scene, const rowcol_library
                                  const rowcol_array* spectra, const rowcol_unmix_options* options,
                                  rowcol_array* result) {
   return capi::serve_unmix(options, result, [&](const auto& chosen) {
-    if ((library == nullptr) == (spectra == nullptr))
-      rowcol::fail(rowcol::ErrorKind::value, "give either a library or spectra");
-    rowcol::Array abundances;
-    with_notes(capi::required(scene, "scene")->given, [&](auto* notes) {
-      abundances = library != nullptr
-                       ? rowcol::unmix(scene->scene, library->library, chosen, notes)
-                       : rowcol::unmix(scene->scene, capi::view_of(spectra, "spectra"), chosen, notes);
+    return with_either(scene, library, spectra, [&](const auto& given, auto* notes) {
+      return rowcol::unmix(scene->scene, given, chosen, notes);
     });
-    return abundances;
+  });
+}
+
+rowcol_status rowcol_scene_residual(const rowcol_scene* scene, const rowcol_library* library,
+                                    const rowcol_array* spectra, const rowcol_array* abundances,
+                                    const rowcol_residual_options* options, rowcol_array* result) {
+  return capi::serve_residual(options, result, [&](const auto& chosen) {
+    return with_either(scene, library, spectra, [&](const auto& given, auto* notes) {
+      return rowcol::residual(scene->scene, given, capi::view_of(abundances, "abundances"), chosen, notes);
+    });
   });
 }
 

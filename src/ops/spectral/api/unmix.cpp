@@ -13,23 +13,35 @@ namespace {
 /// The solver's memory grows with the square of the count, for each thread.
 constexpr int64_t most_spectra = 4096;
 
+bool is_bounded(Constraint constraint) {
+  return constraint != Constraint::none && constraint != Constraint::sum;
+}
+
 Basis make_basis(Context& context, const Cube& spectra, Constraint constraint) {
   const int64_t count = spectra.pixels;
   const int64_t padded = spectra.padded_bands();
   const int64_t panel = panel_size(count, spectra);
-  auto take = [next = zeroed<double>(context, panel + 2 * padded + count * (2 * count + 3))](
+  // More spectra than that are never far from dependent in practice, and the dual's set-up is cubic.
+  const bool may_have_dual = is_bounded(constraint) && count <= min<int64_t>(256, spectra.bands + 1) &&
+                             (context.gpu() == nullptr || suits_warps(count));
+  const int64_t squares = may_have_dual ? 4 : 2;
+  auto take = [next = zeroed<double>(context, panel + 2 * padded + count * (squares * count + 4))](
                   int64_t size) mutable { return std::exchange(next, next + size); };
-  const Basis basis{.spectra = spectra,
-                    .is_bounded = constraint != Constraint::none,
-                    .is_affine = constraint == Constraint::full,
-                    .origin = take(padded),
-                    .directions = take(panel),
-                    .triangle = take(count * count),
-                    .gram = take(count * count),
-                    .lengths = take(count),
-                    .scratch = take(padded + 2 * count),
-                    .choices = zeroed<Basis::Choices>(context, 1),
-                    .independent = temporary<int64_t>(context, count)};
+  Basis basis{.spectra = spectra,
+              .is_bounded = is_bounded(constraint),
+              .is_affine = constraint == Constraint::full || constraint == Constraint::sum,
+              .origin = take(padded),
+              .directions = take(panel),
+              .triangle = take(count * count),
+              .gram = take(count * count),
+              .lengths = take(count),
+              .scratch = take(padded + 2 * count),
+              .choices = zeroed<Basis::Choices>(context, 1),
+              .independent = temporary<int64_t>(context, count)};
+  if (may_have_dual) {
+    basis.inverse = take(count * count);
+    basis.dual = {take(count * count), take(count), false};
+  }
   if (context.gpu() == nullptr) {
     basis.prepare([](int64_t size, const auto& work) { for_each_index_on_cpu(size, 4, work); });
   } else if constexpr (gpu::is_built) {
@@ -55,9 +67,12 @@ void unmix_parts(Context& context, Abundances abundances, const std::optional<Cu
   double* const base = mask ? temporary<double>(context, part) : nullptr;
   const SolverPlan plan = context.gpu() == nullptr
                               ? SolverPlan{}
-                              : plan_solver(part, abundances.words(), context.gpu()->properties());
+                              : plan_solver(part, basis.count(), basis.is_bounded, abundances.words(),
+                                            context.gpu()->properties());
   [[maybe_unused]] double* const room =
       plan.global_words > 0 ? temporary<double>(context, plan.global_words) : nullptr;
+  [[maybe_unused]] uint8_t* const is_left =
+      plan.by_warps.blocks > 0 && plan.by_threads.blocks > 0 ? temporary<uint8_t>(context, part) : nullptr;
   abundances.planes = planes;
   frame.base = base;
 
@@ -68,7 +83,7 @@ void unmix_parts(Context& context, Abundances abundances, const std::optional<Cu
     if (context.gpu() == nullptr) {
       solve_on_cpu(abundances);
     } else if constexpr (gpu::is_built) {
-      solve_on_gpu(*context.gpu(), abundances, plan.grid, room);
+      solve_on_gpu(*context.gpu(), abundances, plan, room, is_left);
     }
     if (progress.report != nullptr) progress.report(progress.context, frame.first + frame.count, pixels);
   }
@@ -85,7 +100,7 @@ struct Unmix {
   }
 
   Signature<1> describe() const {
-    check_choice("constraint", options.constraint, Constraint::none);
+    check_choice("constraint", options.constraint, Constraint::sum);
     check_cube(cube, options.mask);
     check_spectra(spectra, "spectra", 2, 2);
     check_same_bands(cube, "the cube", spectra, "spectra");
@@ -94,7 +109,7 @@ struct Unmix {
       fail(ErrorKind::value, "there are {} spectra; it takes 1 to {}", count, most_spectra);
     checked_bands(options.bands, bands_of(cube));
     const double solving =
-        options.constraint == Constraint::none ? 0 : 3 * nanosecond * static_cast<double>(count * count);
+        !is_bounded(options.constraint) ? 0 : 3 * nanosecond * static_cast<double>(count * count);
     Dims shape = image_of(cube);
     shape.push_back(count);
     return {{{{shape, cube.dtype == DType::float64 ? DType::float64 : DType::float32, &options.out}}},
@@ -110,8 +125,10 @@ struct Unmix {
     context.timed([&] {
       const Basis basis = make_basis(context, given, options.constraint);
       const Frame frame{pixels, 0, 0, 1, basis.origin, nullptr};
-      unmix_parts(context, {basis, frame, nullptr, results[0].data, results[0].dtype == DType::float64}, mask,
-                  options.progress);
+      unmix_parts(context,
+                  {basis, frame, nullptr, results[0].data, results[0].dtype == DType::float64,
+                   options.constraint == Constraint::scaled},
+                  mask, options.progress);
       return basis.is_bounded ? "QR and active set" : "QR";
     });
   }
@@ -151,7 +168,7 @@ Array unmix(const View& cube, const View& spectra, const UnmixOptions& options) 
 }
 
 Constraint parse_constraint(std::string_view name) {
-  return parse_choice<Constraint>("constraint", name, {"full", "nonnegative", "none"});
+  return parse_choice<Constraint>("constraint", name, {"full", "nonnegative", "none", "scaled", "sum"});
 }
 
 }  // namespace rowcol

@@ -1,8 +1,7 @@
 #pragma once
 
-// Lawson and Hanson's active-set method for one pixel: it minimises a.G a - 2 b.a over a >= 0, and for an
-// affine basis over sum(a) = 1 too. The Cholesky factor of the free spectra's part of G grows a row at a
-// time.
+// Lawson and Hanson's active-set method for one pixel's `Quadratic`: the primal, or the dual if few
+// abundances are zero. The Cholesky factor of the free spectra's part of G grows a row at a time.
 
 #include "ops/spectral/unmix/basis.hpp"
 #include "rowcol/detail/interrupt.hpp"
@@ -20,12 +19,14 @@ struct Words {
 
 ROWCOL_HOST_DEVICE int64_t solver_words(int64_t count) { return 6 * count + count * (count + 1) / 2; }
 
-template <int Stride>
+/// `IsCrowded` is for pixels that are known to hold many spectra.
+template <int Stride, bool IsCrowded = false>
 class ActiveSet {
  public:
   /// The first of `words` hold the pixel's products with Q. After `solve` they hold its abundances.
   ROWCOL_HOST_DEVICE ActiveSet(const Basis& basis, Words<Stride> words)
       : basis_(basis),
+        form_(basis.primal()),
         count_(static_cast<int>(basis.count())),
         b_(words),
         order_(b_ + count_),
@@ -38,17 +39,28 @@ class ActiveSet {
   ROWCOL_HOST_DEVICE void solve() {
     // Of a large library, a pixel holds few spectra, and freeing them one by one is quicker.
     const bool has_guess = count_ <= 32;
-    if (has_guess && solve_unbounded()) {
-      for (int j = 0; j < count_; ++j) b_[j] = trial_[j];
-      return;
+    // With few spectra, a GPU's threads would only wait for each other if some took the dual.
+    const bool has_dual = (Stride == 1 || IsCrowded) && basis_.has_dual();
+    bool is_dual = false;
+    if (has_guess || has_dual) {
+      const Signs signs = solve_unbounded();
+      if (signs.violations == 0) {
+        for (int j = 0; j < count_; ++j) b_[j] = trial_[j];
+        return;
+      }
+      is_dual = has_dual && signs.allow_dual() &&
+                (IsCrowded ? 2 * signs.violations <= count_ : signs.favour_dual(count_));
     }
-    start(has_guess);
-    // Each round lowers the objective, so only rounding could use up this allowance.
-    for (int rounds = 30 * count_; rounds > 0 && free_steepest(); --rounds) settle();
+    start(is_dual, has_guess || is_dual);
+    for (int rounds = allowed_rounds(count_); rounds > 0 && free_steepest(); --rounds) settle();
+    if (is_dual) find_falls(0);
     double sum = 0;
-    for (int i = 0; i < free_; ++i) sum += current_[i];
+    const int first = is_dual ? free_ : 0;
+    const int last = is_dual ? count_ : free_;
+    for (int i = first; i < last; ++i)
+      sum += is_dual ? current_[i] = max(0.0, -fall_along(i, 0)) : current_[i];
     for (int i = 0; i < count_; ++i)
-      b_[spectrum(i)] = i >= free_ ? 0 : current_[i] / (basis_.is_affine ? sum : 1);
+      b_[spectrum(i)] = i < first || i >= last ? 0 : current_[i] / (basis_.is_affine ? sum : 1);
   }
 
  private:
@@ -57,7 +69,7 @@ class ActiveSet {
     return static_cast<int>(bit_cast<int64_t>(order_[rank]));
   }
   ROWCOL_HOST_DEVICE const double* gram_row(int rank) const {
-    return basis_.gram + int64_t{spectrum(rank)} * count_;
+    return form_.gram + int64_t{spectrum(rank)} * count_;
   }
   /// Its diagonal entry holds the reciprocal.
   ROWCOL_HOST_DEVICE Words<Stride> factor_row(int rank) const {
@@ -71,26 +83,28 @@ class ActiveSet {
   }
 
   /// Reaches a point that is optimal for its free spectra, all of them positive.
-  ROWCOL_HOST_DEVICE void start(bool has_guess) {
-    for (int j = 0; j < count_; ++j) pixel_size_ += fabs(current_[j] = b_[j]);
+  ROWCOL_HOST_DEVICE void start(bool is_dual, bool has_guess) {
     for (int j = 0; j < count_; ++j) {
-      b_[j] = basis_.product_with(j, current_);
+      pixel_size_ += fabs(current_[j] = b_[j]);
       order_[j] = bit_cast<double>(int64_t{j});
     }
+    if (is_dual) {
+      form_ = basis_.dual;
+      for (int j = 0; j < count_; ++j) b_[j] = trial_[j] = -trial_[j];
+    } else {
+      basis_.multiply(current_, b_);
+    }
     if (has_guess) keep_positive();
-    if (free_ == 0 && basis_.is_affine) start_at_nearest_vertex();
+    if (free_ == 0 && form_.is_affine) start_at_nearest_vertex();
   }
 
-  /// The trial becomes the solution without bounds. True if it keeps them all the same.
-  ROWCOL_HOST_DEVICE bool solve_unbounded() {
+  /// The trial becomes the solution without bounds.
+  ROWCOL_HOST_DEVICE Signs solve_unbounded() {
     for (int j = 0; j < count_; ++j) trial_[j] = b_[j];
     basis_.substitute(trial_);
-    double shortfall = 1;
-    for (int j = 0; j < count_; ++j) shortfall -= trial_[j];
-    if (basis_.is_affine) trial_[basis_.choices->anchor] = shortfall;
-    bool is_inside = true;
-    for (int j = 0; j < count_; ++j) is_inside &= trial_[j] > 0;
-    return is_inside;
+    Signs signs;
+    for (int j = 0; j < count_; ++j) signs.add(trial_[j]);
+    return signs;
   }
 
   /// Frees the spectra that are positive in the trial, and solves for them, until all stay so.
@@ -123,7 +137,6 @@ class ActiveSet {
     // With hundreds of free spectra, one pixel takes seconds.
     if (rank >= 64) detail::InterruptCheck::poll();
 #endif
-    constexpr double dependence = 1e-15;
     const double* const gram = gram_row(rank);
     const Words<Stride> row = factor_row(rank);
     const double diagonal = gram[spectrum(rank)];
@@ -147,7 +160,7 @@ class ActiveSet {
 
   /// The optimum of the first `size` spectra, whatever its signs.
   ROWCOL_HOST_DEVICE void solve_free(int size) {
-    if (basis_.is_affine) {
+    if (form_.is_affine) {
       double shortfall = 1;
       double weight = 0;
       for (int i = 0; i < size; ++i) {
@@ -164,20 +177,42 @@ class ActiveSet {
     }
   }
 
+  /// On the CPU, whose vectors suit whole rows, it puts each spectrum's `fall_along` in place of the trial.
+  ROWCOL_HOST_DEVICE void find_falls([[maybe_unused]] double multiplier) {
+    if constexpr (Stride == 1) {
+      for (int j = 0; j < count_; ++j) trial_[j] = b_[j] + multiplier;
+      for (int i = 0; i < free_; ++i) {
+        const double* const gram = gram_row(i);
+        const double abundance = current_[i];
+        for (int j = 0; j < count_; ++j) trial_[j] -= gram[j] * abundance;
+      }
+    }
+  }
+
+  /// How fast the objective falls along a spectrum that is not free.
+  ROWCOL_HOST_DEVICE double fall_along(int rank, [[maybe_unused]] double multiplier) const {
+    if constexpr (Stride == 1) {
+      return trial_[spectrum(rank)];
+    } else {
+      const double* const gram = gram_row(rank);
+      double fall = b_[spectrum(rank)] + multiplier;
+      for (int i = 0; i < free_; ++i) fall -= gram[spectrum(i)] * current_[i];
+      return fall;
+    }
+  }
+
   /// Frees the spectrum along which the objective falls fastest. False at the optimum.
   ROWCOL_HOST_DEVICE bool free_steepest() {
-    constexpr double rounding = 1e-15;
     double size = pixel_size_;
-    for (int i = 0; i < free_; ++i) size += current_[i] * basis_.lengths[spectrum(i)];
+    for (int i = 0; i < free_; ++i) size += current_[i] * form_.lengths[spectrum(i)];
     const double multiplier = multiplier_;
     for (int open = count_; open > free_; exchange(free_, --open)) {
+      find_falls(multiplier);
       int steepest = -1;
-      double slope = rounding * size;
+      double slope = slope_rounding * size;
       for (int rank = free_; rank < open; ++rank) {
-        const double* const gram = gram_row(rank);
-        double fall = b_[spectrum(rank)] + multiplier;
-        for (int i = 0; i < free_; ++i) fall -= gram[spectrum(i)] * current_[i];
-        if (const double length = basis_.lengths[spectrum(rank)]; fall > slope * length && length > 0) {
+        const double fall = fall_along(rank, multiplier);
+        if (const double length = form_.lengths[spectrum(rank)]; fall > slope * length && length > 0) {
           slope = fall / length;
           steepest = rank;
         }
@@ -219,6 +254,7 @@ class ActiveSet {
   }
 
   const Basis& basis_;
+  Quadratic form_;
   int count_;
   int free_ = 0;
   double pixel_size_ = 0;

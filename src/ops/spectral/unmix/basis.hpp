@@ -7,12 +7,42 @@
 
 namespace rowcol::spectral {
 
+/// A spectrum depends on the free ones if they leave less than this share of its squared length.
+inline constexpr double dependence = 1e-15;
+/// A slope below this share of the terms that it is made of is rounding.
+inline constexpr double slope_rounding = 1e-15;
+/// Each round of a solver lowers the objective, so only rounding could use up this allowance.
+ROWCOL_HOST_DEVICE int allowed_rounds(int count) { return 30 * count; }
+
+/// The problem of minimising a.G a - 2 b.a over a >= 0, and if it is affine over sum(a) = 1 too.
+struct Quadratic {
+  double* gram;
+  double* lengths;  ///< The roots of its diagonal.
+  bool is_affine;
+};
+
+/// How far a pixel's solution without bounds is from keeping them.
+struct Signs {
+  int violations = 0;
+  double margin = 0;  ///< Positive if the negative abundances are well outweighed, so that little cancels.
+
+  ROWCOL_HOST_DEVICE void add(double abundance) {
+    violations += abundance > 0 ? 0 : 1;
+    margin += abundance > 0 ? abundance : 2 * abundance;
+  }
+  ROWCOL_HOST_DEVICE bool allow_dual() const { return margin > 0; }
+  /// The work grows with the cube of the number of free variables. The dual's are the spectra held at zero,
+  /// which tend to outnumber the violations.
+  ROWCOL_HOST_DEVICE bool favour_dual(int count) const { return 3 * violations <= count; }
+};
+
 /// All its memory starts as zeros. If a spectrum is not finite, nor is any product.
 struct Basis {
   struct Choices {
     int64_t rank;
     int64_t anchor;   ///< If affine, the spectrum that is the origin.
     int64_t typical;  ///< If affine, a spectrum at a middling distance from it.
+    bool has_dual;    ///< If the spectra are so far from dependent that the dual problem loses little.
   };
 
   Cube spectra;
@@ -22,15 +52,22 @@ struct Basis {
   bool is_affine;
   double* origin;
   double* directions;  ///< Q as a panel, times the scale of R. Zeros for a spectrum that depends on others.
-  double* triangle;    ///< R, column by column.
+  double* triangle;    ///< R, row by row.
   /// If bounded, R^T R. If affine, plus a constant, which changes no solution either and makes it definite.
   double* gram;
   double* lengths;  ///< The roots of its diagonal.
   double* scratch;  ///< A number for each band and two for each spectrum.
   Choices* choices;
   int64_t* independent;  ///< The `rank` spectra that have a direction, in the order that makes R triangular.
+  /// Row k is the unbounded abundances' derivative by the product with Q's column k. Null for no dual.
+  double* inverse = nullptr;
+  /// With H = inverse^T inverse and the unbounded abundances u, the multipliers w of the bounds minimise
+  /// w.H w + 2 u.w over w >= 0, and the abundances are u + H w.
+  Quadratic dual = {};
 
   ROWCOL_HOST_DEVICE int64_t count() const { return spectra.pixels; }
+  ROWCOL_HOST_DEVICE Quadratic primal() const { return {gram, lengths, is_affine}; }
+  ROWCOL_HOST_DEVICE bool has_dual() const { return inverse != nullptr && choices->has_dual; }
 
   /// `each(n, work)` calls `work(i)` for every i below n on any of a team's threads, and waits for all.
   template <class Each>
@@ -51,27 +88,37 @@ struct Basis {
       q(j, i % spectra.bands) *= r(j, j) > 0 ? scale : 0 * scale;
     });
     if (is_bounded) fill_gram(each);
+    if (inverse != nullptr && choices->rank == count() - (is_affine ? 1 : 0)) fill_dual(each);
   }
 
-  /// Spectrum j's product with a vector, from that vector's products with Q.
+  /// Turns a vector's products with Q into those with the spectra.
   template <class Numbers>
-  ROWCOL_HOST_DEVICE double product_with(int64_t j, const Numbers& numbers) const {
-    double sum = 0;
+  ROWCOL_HOST_DEVICE void multiply(const Numbers& products, const Numbers& result) const {
+#ifdef __CUDA_ARCH__
+    for (int64_t j = 0; j < count(); ++j) result[j] = product_with(j, [&](int64_t k) { return products[k]; });
+#else
+    // Whole rows suit a CPU's vectors.
+    for (int64_t j = 0; j < count(); ++j) result[j] = 0;
     for (int64_t n = 0; n < choices->rank; ++n) {
-      sum += r(independent[n], j) * numbers[independent[n]];
-      if (independent[n] == j) break;
+      const double* const row = &r(independent[n], 0);
+      const double part = products[independent[n]];
+      for (int64_t j = 0; j < count(); ++j) result[j] += row[j] * part;
     }
-    return sum;
+#endif
   }
 
   /// Turns products with Q into least-squares abundances. Those of dependent spectra are zero, and stay so.
+  /// If affine, they sum to `total`.
   template <class Numbers>
-  ROWCOL_HOST_DEVICE void substitute(const Numbers& numbers) const {
+  ROWCOL_HOST_DEVICE void substitute(const Numbers& numbers, double total = 1) const {
     for (int64_t n = choices->rank - 1; n >= 0; --n) {
       const int64_t j = independent[n];
       const double value = numbers[j] /= r(j, j);
       for (int64_t m = 0; m < n; ++m) numbers[independent[m]] -= r(independent[m], j) * value;
     }
+    if (!is_affine) return;
+    for (int64_t j = 0; j < count(); ++j) total -= numbers[j];
+    numbers[choices->anchor] = total;
   }
 
  private:
@@ -79,7 +126,7 @@ struct Basis {
 
   /// The share of each spectrum that Q does not yet explain.
   ROWCOL_HOST_DEVICE double* rests() const { return scratch + spectra.bands; }
-  ROWCOL_HOST_DEVICE double& r(int64_t row, int64_t column) const { return triangle[column * count() + row]; }
+  ROWCOL_HOST_DEVICE double& r(int64_t row, int64_t column) const { return triangle[row * count() + column]; }
   ROWCOL_HOST_DEVICE double& q(int64_t column, int64_t band) const {
     return directions[panel_entry(column, band, spectra.padded_bands())];
   }
@@ -87,6 +134,17 @@ struct Basis {
   ROWCOL_HOST_DEVICE double product(int64_t i, int64_t j) const {
     double sum = 0;
     for (int64_t band = 0; band < spectra.bands; ++band) sum += q(i, band) * q(j, band);
+    return sum;
+  }
+
+  /// Spectrum j's product with a vector, whose product with Q's column k is `part(k)`.
+  template <class Part>
+  ROWCOL_HOST_DEVICE double product_with(int64_t j, const Part& part) const {
+    double sum = 0;
+    for (int64_t n = 0; n < choices->rank; ++n) {
+      sum += r(independent[n], j) * part(independent[n]);
+      if (independent[n] == j) break;
+    }
     return sum;
   }
 
@@ -167,9 +225,33 @@ struct Basis {
     each(count() * count(), [&](int64_t entry) {
       const int64_t i = entry / count();
       const int64_t j = entry % count();
-      if (i <= j) gram[entry] = gram[j * count() + i] = constant + product_with(i, &r(0, j));
+      if (i <= j)
+        gram[entry] = gram[j * count() + i] = constant + product_with(i, [&](int64_t k) { return r(k, j); });
     });
     each(count(), [&](int64_t j) { lengths[j] = sqrt(gram[j * count() + j]); });
+  }
+
+  template <class Each>
+  ROWCOL_HOST_DEVICE void fill_dual(const Each& each) const {
+    each(choices->rank, [&](int64_t n) {
+      double* const row = inverse + independent[n] * count();
+      row[independent[n]] = 1;
+      substitute(row, 0);
+    });
+    each(count() * count(), [&](int64_t entry) {
+      double sum = 0;
+      for (const double* row = inverse; row < inverse + count() * count(); row += count())
+        sum += row[entry / count()] * row[entry % count()];
+      dual.gram[entry] = sum;
+      if (entry / count() == entry % count()) dual.lengths[entry / count()] = sqrt(sum);
+    });
+    each(1, [&](int64_t) {
+      // The product is a spectrum's length over its distance from the span of the others.
+      constexpr double most = 100;
+      bool is_sound = true;
+      for (int64_t j = 0; j < count(); ++j) is_sound &= lengths[j] * dual.lengths[j] < most;
+      choices->has_dual = is_sound;
+    });
   }
 };
 
