@@ -77,7 +77,7 @@ def on_post_build(config: Any) -> None:
 
     shown = words(pages)
     for line in listed("types"):
-        missing |= set(re.findall(r"\b[A-Za-z_]\w*", re.sub(r"^(enum|define) \S+", "", line))) - shown
+        missing |= set(re.findall(r"\b[A-Za-z_]\w*", re.sub(r"^(enum|define) \S+|alignas", "", line))) - shown
     shown = words((site / "command-line.html").read_text() + (site / "unmixing.html").read_text())
     missing |= {word for line in listed("commands") for word in line.split()} - shown
     if missing:
