@@ -22,7 +22,8 @@ class UsageError : public std::runtime_error {
 struct Arguments {
   std::vector<std::string> inputs;
   std::map<std::string, std::vector<std::string>> options;
-  bool takes_images = false;  ///< The inputs' first two axes are rows and columns.
+  std::vector<std::string> words = {};  ///< All that follows the program's name.
+  bool takes_images = false;            ///< The inputs' first two axes are rows and columns.
   /// Whether the first input's last channel is alpha. Loading it fills this in for all copies of the
   /// arguments, and an image result inherits it.
   std::shared_ptr<std::optional<bool>> alpha = std::make_shared<std::optional<bool>>();

@@ -16,6 +16,11 @@ detail::Abilities abilities_by(std::string (*name_format)(const std::filesystem:
   }
 }
 
+std::vector<Note>& note_record() {
+  static std::vector<Note> notes;
+  return notes;
+}
+
 }  // namespace
 
 FileAndVariable split_variable(const std::string& path) {
@@ -53,7 +58,17 @@ detail::Abilities abilities_of_content(const std::string& path) {
 }
 
 void print_notes(const std::string& path, const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) print_message(fmt::format("rowcol: {}: {}\n", path, note));
+  for (const std::string& note : notes) {
+    print_message(fmt::format("rowcol: {}: {}\n", path, note));
+    note_record().push_back({path, note});
+  }
 }
+
+void print_note(const std::string& note) {
+  print_message(fmt::format("rowcol: {}\n", note));
+  note_record().push_back({"", note});
+}
+
+const std::vector<Note>& printed_notes() { return note_record(); }
 
 }  // namespace rowcol::cli

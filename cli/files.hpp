@@ -23,5 +23,15 @@ detail::Abilities abilities_of_file(const std::string& path);
 detail::Abilities abilities_of_content(const std::string& path);
 
 void print_notes(const std::string& path, const std::vector<std::string>& notes);
+/// For one that is about no file.
+void print_note(const std::string& note);
+
+struct Note {
+  std::string path;  ///< May be empty.
+  std::string text;
+};
+
+/// All that those two have printed.
+const std::vector<Note>& printed_notes();
 
 }  // namespace rowcol::cli

@@ -88,6 +88,8 @@ void print_object(const std::vector<NamedArray>& arrays, const Json& more) {
 
 }  // namespace
 
+std::string as_valid_utf8(const std::string& text) { return Json::parse(json_text(text)); }
+
 void print_json(const std::vector<NamedArray>& arrays) { print_object(arrays, Json::object()); }
 
 void print_json(const FileInfo& info) {

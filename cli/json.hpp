@@ -14,6 +14,9 @@ struct NamedArray {
   View array;
 };
 
+/// With the replacement character for the bytes that are no UTF-8.
+std::string as_valid_utf8(const std::string& text);
+
 /// One object, with a member for each.
 void print_json(const std::vector<NamedArray>& arrays);
 /// Leaves out what is empty.

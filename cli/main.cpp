@@ -111,8 +111,10 @@ void run(int count, char** words) {
     throw UsageError(error.what());
   }
   for (const Command& command : commands) {
-    if (app.got_subcommand(command.name))
-      return execute(command, with_standard_streams(collect(*app.get_subcommand(command.name), command)));
+    if (!app.got_subcommand(command.name)) continue;
+    Arguments arguments = collect(*app.get_subcommand(command.name), command);
+    arguments.words.assign(words + 1, words + count);
+    return execute(command, with_standard_streams(arguments));
   }
   throw UsageError("name a command, such as matmul or sum");
 }

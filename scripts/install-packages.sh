@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing for the named groups: build, gdal, python, lint, fuzz, bundle.
+# Installs the Debian or Ubuntu packages that are missing for the named groups: build, gdal, python, browser, lint, fuzz, bundle.
 set -euo pipefail
 
 declare -A groups=(
@@ -8,6 +8,7 @@ declare -A groups=(
            libopenblas-dev libpng-dev libtiff-dev libmatio-dev libhdf5-dev libminizip-dev zlib1g-dev libgtest-dev"
   [gdal]="libgdal[0-9]*"
   [python]="python3-dev python3-venv"
+  [browser]="chromium"
   [lint]="clang-format clang-tidy"
   [fuzz]="clang libclang-rt-dev"
   [bundle]="patchelf"

@@ -69,8 +69,10 @@ void run_unmix(const Arguments& arguments) {
     const Array abundances = find_abundances(options);
     if (abundances.size() == 0)
       throw Error(ErrorKind::value, "unmix: the cube has no pixels to make maps of");
-    return folder->fill({std::filesystem::path(arguments.inputs[0]).filename(), settings_of(arguments)},
-                        findings, scene, abundances, residuals);
+    const Run run{std::filesystem::path(arguments.inputs[0]).filename(), settings_of(arguments),
+                  arguments.words, constraint,
+                  arguments.get("--classes", [](const std::string& column) { return column; })};
+    return folder->fill(run, findings, scene, abundances, residuals);
   }
   if (keeps_metadata(arguments) && scene.cube.rank() == 2)
     return save_map(arguments.all("--output")[0], as_image(find_abundances(options)), scene,

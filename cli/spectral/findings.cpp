@@ -119,14 +119,17 @@ Findings Search::run(Scene& scene, Constraint constraint) const {
   if (findings.reference) {
     findings.matches =
         nearest(findings.library.spectra, *findings.reference, files.inputs.back(), compared.used_bands);
+    findings.runners_up = detail::nearest_spectra(findings.library.spectra, findings.reference->spectra,
+                                                  compared.used_bands, findings.matches);
+    findings.compared_bands = compared.used_bands;
   }
   return findings;
 }
 
 void print_summary(const Findings& findings, const Scene& scene) {
   if (findings.suggestion) {
-    print_message(fmt::format("rowcol: the count, {}, is only a suggestion; give --count if you know it\n",
-                              findings.count()));
+    print_note(
+        fmt::format("the count, {}, is only a suggestion; give --count if you know it", findings.count()));
   }
   for (int64_t j = 0; j < findings.count() && (findings.found || findings.reference); ++j) {
     std::string line = findings.library.names[j];

@@ -17,7 +17,9 @@ struct Findings {
   std::optional<Endmembers> found;
   std::optional<Library> reference;
   std::vector<std::optional<Match>> matches;  ///< For each spectrum; empty where no angle is defined.
-  bool are_means = false;                     ///< The spectra that were found are no single pixels.
+  std::vector<std::optional<Match>> runners_up;
+  std::vector<std::int64_t> compared_bands;  ///< The used bands that the reference has.
+  bool are_means = false;                    ///< The spectra that were found are no single pixels.
   std::optional<detail::SuggestedCount> suggestion;
   detail::Grouping grouping;  ///< What the bands of the abundances stand for.
 

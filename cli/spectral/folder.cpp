@@ -8,6 +8,7 @@
 #include "spectral/csv.hpp"
 #include "spectral/maps.hpp"
 #include "spectral/progress.hpp"
+#include "spectral/report/page.hpp"
 
 namespace rowcol::cli {
 namespace {
@@ -16,6 +17,24 @@ namespace fs = std::filesystem;
 using std::int64_t;
 
 std::string map_name(int64_t j) { return fmt::format("abundance_{}.png", j + 1); }
+
+/// One value for each pixel, as a channel.
+Array as_channel(const Array& values, const Scene& scene) {
+  const Dims image = as_image(scene.cube).shape;
+  return detail::channel_of(View(values.data, values.dtype, {image[0], image[1], 1}), 0);
+}
+
+Misfit misfit_of(const Array& residuals, const Scene& scene) {
+  // A pixel's magnitude is what a black spectrum leaves of it. That is not zero as stored if there are
+  // offsets.
+  const std::vector<double> zeros(scene.bands());
+  const Array black = detail::in_stored_units(copy({zeros.data(), {1, scene.bands()}}), scene);
+  const Array channel = as_channel(residuals, scene);
+  const Array magnitudes = detail::residual_in_units(detail::unit_length(scene), as_image(scene.cube), black,
+                                                     detail::ones_where_kept(channel),
+                                                     {.bands = scene.used_bands, .device = scene.device});
+  return {channel, as_channel(magnitudes, scene)};
+}
 
 }  // namespace
 
@@ -58,13 +77,10 @@ fs::path ResultFolder::raster_path(const std::string& name) const {
   return header;
 }
 
-std::string ResultFolder::write_picture(const std::string& name, const Array& picture) {
-  const fs::path path = output(name);
-  const Array small = detail::subsampled(picture, 400000);
-  save(path, small);
-  std::string bytes = transaction_.withdraw(path);
-  small.shape == picture.shape ? transaction_.write(path, bytes) : save(path, picture);
-  return bytes;
+std::string ResultFolder::png_of(const Array& picture) {
+  const fs::path path = output("scene.png");
+  save(path, picture);
+  return transaction_.withdraw(path);
 }
 
 void ResultFolder::note_stale_pictures(int64_t map_count) const {
@@ -77,42 +93,44 @@ void ResultFolder::note_stale_pictures(int64_t map_count) const {
     print_notes(path_, {fmt::format("left from an earlier run: {}", fmt::join(stale, ", "))});
 }
 
-void ResultFolder::fill(Report report, const Findings& findings, const Scene& scene, const Array& abundances,
-                        const Array& misfits) {
+void ResultFolder::fill(const Run& run, const Findings& findings, const Scene& scene, const Array& abundances,
+                        const Array& residuals) {
   std::error_code ignored;
   const bool has_its_spectra =
       !findings.found && fs::equivalent(second_input_, path_ / "endmembers.csv", ignored);
   if (!has_its_spectra) transaction_.write(output("endmembers.csv"), library_csv(findings, scene));
   transaction_.write(output("summary.csv"), summary_csv(findings, scene));
-  const Dims image = as_image(abundances).shape;
-  const Array residuals =
-      copy(View(misfits.data, misfits.dtype, {image[0], image[1], 1}), {.dtype = DType::float64});
+  const int64_t map_count = scene.is_image() ? abundances.shape[2] : 0;
+  Misfit misfit;
+  Contents contents;
   {
     ProgressLine line("drawing maps");
-    const Array kept = detail::channel_of(as_image(abundances), 0);
-    report.left_out = detail::count_left_out(kept);
-    report.median_residual = detail::quantile(residuals, 0.5);
-    report.top_residual = detail::quantile(residuals, 0.99);
+    misfit = misfit_of(residuals, scene);
+    std::optional<Array> picture;
     if (scene.is_image()) {
-      report.scene = write_picture(
-          "scene.png", detail::paint_scene(scene.cube, scene.used_bands,
-                                           detail::in_nanometres(scene.metadata).wavelengths, kept));
-      report.residuals = write_picture("residual.png", detail::paint_map(residuals, report.top_residual));
-      for (int64_t j = 0; j < image[2]; ++j) {
-        line.show(j, image[2]);
-        report.maps.push_back(
-            write_picture(map_name(j), detail::paint_map(detail::channel_of(abundances, j), 1)));
+      picture = detail::paint_scene(scene.cube, scene.used_bands,
+                                    detail::in_nanometres(scene.metadata).wavelengths, misfit.residuals);
+    }
+    contents = contents_of(run, findings, as_image(abundances), misfit, picture,
+                           [&](const Array& part) { return png_of(part); });
+    if (picture) {
+      save(output("scene.png"), *picture);
+      save(output("residual.png"), detail::paint_map(misfit.residuals, contents.residual.top));
+      for (int64_t j = 0; j < map_count; ++j) {
+        line.show(j, map_count);
+        save(output(map_name(j)), detail::paint_map(detail::channel_of(abundances, j), 1));
       }
     }
   }
-  transaction_.write(output("report.html"), report_page(report, findings, scene));
-  // Last, since from here on other runs into this folder wait.
+  // Late, since from here on other runs into this folder wait. Only the page follows, which lists all notes.
   save_map(raster_path("abundances.hdr"), as_image(abundances), scene, findings.grouping.names);
-  save_map(raster_path("residual.hdr"), copy(residuals, {.dtype = abundances.dtype}), scene, {"residual"});
-  transaction_.commit();
-  note_stale_pictures(std::ssize(report.maps));
+  save_map(raster_path("residual.hdr"), copy(misfit.residuals, {.dtype = abundances.dtype}), scene,
+           {"residual"});
+  note_stale_pictures(map_count);
   if (!scene.is_image())
     print_notes(path_, {"a list of pixels has no maps; --image-shape makes it an image"});
+  transaction_.write(output("report.html"), report_page(run, contents, findings, scene));
+  transaction_.commit();
 }
 
 }  // namespace rowcol::cli

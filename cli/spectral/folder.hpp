@@ -4,7 +4,7 @@
 
 #include <rowcol/detail/transaction.hpp>
 
-#include "spectral/report.hpp"
+#include "spectral/report/contents.hpp"
 
 namespace rowcol::cli {
 
@@ -14,17 +14,17 @@ class ResultFolder {
   /// Fails now if it cannot be written. It never replaces one of `inputs`.
   ResultFolder(const std::filesystem::path& path, const std::vector<std::string>& inputs);
 
-  /// `report` needs only its source and settings. `misfits` are the residuals, in the scene's scaled units.
-  void fill(Report report, const Findings& findings, const Scene& scene, const Array& abundances,
-            const Array& misfits);
+  /// `residuals` are in the scene's scaled units.
+  void fill(const Run& run, const Findings& findings, const Scene& scene, const Array& abundances,
+            const Array& residuals);
 
  private:
   void check_is_no_input(const std::filesystem::path& path) const;
   /// The path for a result. Throws if writing it would change an input.
   std::filesystem::path output(const std::string& name) const;
   std::filesystem::path raster_path(const std::string& name) const;
-  /// Returns the PNG for the page, which has fewer pixels if the picture is large.
-  std::string write_picture(const std::string& name, const Array& picture);
+  /// The bytes of its file, which is not written.
+  std::string png_of(const Array& picture);
   void note_stale_pictures(std::int64_t map_count) const;
 
   std::filesystem::path path_;

@@ -21,6 +21,9 @@ ROWCOL_API void check_shade(bool has_shade, Constraint constraint);
 ROWCOL_API Grouping grouping_of(const std::vector<std::string>& names,
                                 const std::vector<ClassColumn>& columns, const FractionsOptions& options);
 
+/// Of row-major abundances on the host. `divides` makes each pixel's fractions sum to one.
+ROWCOL_API Array summed(const Array& fit, const Grouping& grouping, bool divides);
+
 /// For a calibrated scene, and spectra in its stored units. `residuals` receives those of the fit itself, in
 /// the scene's scaled units.
 ROWCOL_API Array fractions_of(const SceneData& scene, const View& spectra, const Grouping& grouping,

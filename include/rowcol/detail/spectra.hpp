@@ -41,9 +41,11 @@ struct Match {
   double angle;
 };
 
-/// For each spectrum, the reference at the smallest angle; empty where no angle is defined.
-ROWCOL_API std::vector<std::optional<Match>> nearest_spectra(const View& spectra, const View& reference,
-                                                             BandList bands);
+/// For each spectrum, the reference at the smallest angle; empty where no angle is defined. It passes over
+/// each one's match in `taken`, if that is not empty, and so finds the runner-up.
+ROWCOL_API std::vector<std::optional<Match>> nearest_spectra(
+    const View& spectra, const View& reference, BandList bands,
+    std::span<const std::optional<Match>> taken = {});
 /// How many spectra have no angle to any other, since they are zero or have a gap.
 ROWCOL_API std::int64_t count_unmatchable(const View& spectra, BandList bands);
 

@@ -48,15 +48,6 @@ void sum_fractions(const Array& fit, const Grouping& grouping, bool divides, con
   });
 }
 
-Array summed(const Array& fit, const Grouping& grouping, bool divides) {
-  Dims shape = fit.shape;
-  shape[fit.rank() - 1] = std::ssize(grouping.names);
-  Array fractions = empty(shape, fit.dtype);
-  (fit.dtype == DType::float64 ? sum_fractions<double> : sum_fractions<float>)(fit, grouping, divides,
-                                                                               fractions);
-  return fractions;
-}
-
 /// Counts a strip's pixels as part of the scene's.
 struct StripProgress {
   Progress whole;
@@ -119,6 +110,15 @@ Grouping grouping_of(const std::vector<std::string>& names, const std::vector<Cl
     if (found == grouping.names.end()) grouping.names.push_back(label);
   }
   return grouping;
+}
+
+Array summed(const Array& fit, const Grouping& grouping, bool divides) {
+  Dims shape = fit.shape;
+  shape[fit.rank() - 1] = std::ssize(grouping.names);
+  Array fractions = empty(shape, fit.dtype);
+  (fit.dtype == DType::float64 ? sum_fractions<double> : sum_fractions<float>)(fit, grouping, divides,
+                                                                               fractions);
+  return fractions;
 }
 
 Array fractions_of(const SceneData& scene, const View& spectra, const Grouping& grouping,

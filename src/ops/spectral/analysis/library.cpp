@@ -25,14 +25,15 @@ std::optional<Gap> find_gap(const View& spectra, BandList bands) {
   return std::nullopt;
 }
 
-std::vector<std::optional<Match>> nearest_spectra(const View& spectra, const View& reference,
-                                                  BandList bands) {
+std::vector<std::optional<Match>> nearest_spectra(const View& spectra, const View& reference, BandList bands,
+                                                  std::span<const std::optional<Match>> taken) {
   const Array angles =
       spectral_angle(copy(spectra, {.dtype = DType::float64}), reference, {.bands = bands, .device = "cpu"});
   std::vector<std::optional<Match>> matches(angles.shape[0]);
   for (std::int64_t j = 0; j < angles.shape[0]; ++j) {
     double least = HUGE_VAL;
     for (std::int64_t index = 0; index < angles.shape[1]; ++index) {
+      if (!taken.empty() && taken[j] && taken[j]->index == index) continue;
       if (angles.at<double>(j, index) < least) matches[j] = {index, least = angles.at<double>(j, index)};
     }
   }

@@ -17,7 +17,29 @@ double share_of(double value, double low, double high) {
   return value > low ? (value < high ? (value - low) / (high - low) : 1) : 0;
 }
 
-/// Red, green and blue.
+/// Writes a pixel, and returns the place of the next.
+std::uint8_t* put_colour(std::uint8_t* pixel, const Colour& colour, bool is_left_out) {
+  for (const int part : colour) *pixel++ = static_cast<std::uint8_t>(part);
+  *pixel++ = is_left_out ? 0 : 255;
+  return pixel;
+}
+
+Colour colour_on(std::span<const Colour> ramp, double share) {
+  // 256 colours compress far better than a smooth ramp.
+  const double place = std::round(255 * share) / 255 * static_cast<double>(ramp.size() - 1);
+  const std::size_t below = std::min(static_cast<std::size_t>(place), ramp.size() - 2);
+  Colour colour{};
+  for (std::size_t part = 0; part < colour.size(); ++part) {
+    colour[part] = static_cast<int>(
+        std::lround(std::lerp(ramp[below][part], ramp[below + 1][part], place - static_cast<double>(below))));
+  }
+  return colour;
+}
+
+int64_t count_at_step(int64_t size, int64_t step) { return (size + step - 1) / step; }
+
+}  // namespace
+
 std::array<int64_t, 3> shown_bands(BandList used, std::span<const double> wavelengths) {
   const std::array<int64_t, 3> spread{used[used.size() * 3 / 4], used[used.size() / 2],
                                       used[used.size() / 4]};
@@ -32,8 +54,6 @@ std::array<int64_t, 3> shown_bands(BandList used, std::span<const double> wavele
   }
   return natural;
 }
-
-}  // namespace
 
 Array channel_of(const View& image, int64_t channel) {
   return copy(image.slice(2, channel, 1), {.dtype = DType::float64});
@@ -54,19 +74,38 @@ double quantile(const Array& channel, double share) {
   return *chosen;
 }
 
-Array paint_map(const Array& channel, double top) {
+std::pair<double, double> usual_range(const std::vector<Array>& channels) {
+  double low = 0;
+  double top = 0;
+  for (const Array& channel : channels) {
+    low = std::min(low, quantile(channel, 0.01));
+    top = std::max(top, quantile(channel, 0.99));
+  }
+  top = top > 0 ? top : 1;
+  // What rounding leaves below zero is no negative abundance.
+  return {low < -1e-3 * top ? low : 0, top};
+}
+
+Array paint_map(const Array& channel, double top, double low) {
   Array picture = new_picture(channel);
-  auto* colour = picture.as<std::uint8_t>();
+  auto* pixel = picture.as<std::uint8_t>();
   for (const double value : std::span(channel.as<double>(), channel.size())) {
-    // 256 colours compress far better than a smooth ramp.
-    const double place = std::round(255 * share_of(value, 0, top)) / 255 * (colour_ramp.size() - 1);
-    const std::size_t below = std::min(static_cast<std::size_t>(place), colour_ramp.size() - 2);
-    for (std::size_t part = 0; part < 3; ++part) {
-      const double mixed = std::lerp(colour_ramp[below][part], colour_ramp[below + 1][part],
-                                     place - static_cast<double>(below));
-      *colour++ = static_cast<std::uint8_t>(std::lround(mixed));
-    }
-    *colour++ = std::isnan(value) ? 0 : 255;
+    const Colour colour = value < 0 && low < 0 ? colour_on(negative_ramp, share_of(-value, 0, -low))
+                                               : colour_on(colour_ramp, share_of(value, 0, top));
+    pixel = put_colour(pixel, colour, std::isnan(value));
+  }
+  return picture;
+}
+
+Array paint_classes(const Array& channel, std::span<const int64_t> coloured) {
+  Array picture = new_picture(channel);
+  auto* pixel = picture.as<std::uint8_t>();
+  for (const double value : std::span(channel.as<double>(), channel.size())) {
+    const auto own =
+        std::ranges::find(coloured, value, [](int64_t index) { return static_cast<double>(index); });
+    pixel = put_colour(
+        pixel, own == coloured.end() ? class_colours.back() : class_colours.at(own - coloured.begin()),
+        !(value >= 0));
   }
   return picture;
 }
@@ -90,12 +129,15 @@ Array paint_scene(const View& cube, BandList bands, std::span<const double> wave
   return picture;
 }
 
-Array subsampled(const Array& picture, int64_t most_pixels) {
-  const int64_t rows = picture.shape[0];
-  const int64_t columns = picture.shape[1];
-  const auto step = static_cast<int64_t>(
-      std::ceil(std::sqrt(static_cast<double>(rows * columns) / static_cast<double>(most_pixels))));
-  return picture.slice(0, 0, (rows + step - 1) / step, step).slice(1, 0, (columns + step - 1) / step, step);
+int64_t step_for(const Dims& image, int64_t most_pixels) {
+  int64_t step = 1;
+  while (count_at_step(image[0], step) * count_at_step(image[1], step) > most_pixels) ++step;
+  return step;
+}
+
+Array subsampled(const Array& image, int64_t step) {
+  return image.slice(0, 0, count_at_step(image.shape[0], step), step)
+      .slice(1, 0, count_at_step(image.shape[1], step), step);
 }
 
 }  // namespace rowcol::detail
