@@ -45,8 +45,8 @@ struct RestoreHoles {
     visit_real(source, [&]<class From>(Tag<From>) {
       visit_real(target, [&]<class To>(Tag<To>) {
         // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here.
-        target.cell<To>(row, column, channel, image) =
-            static_cast<To>(source.cell<From>(row, column, channel, image));
+        const auto value = static_cast<To>(source.cell<From>(row, column, channel, image));
+        target.cell<To>(row, column, channel, image) = value;
       });
     });
   }
