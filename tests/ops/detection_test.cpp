@@ -148,6 +148,33 @@ TEST_P(Detection, EveryLayoutAndType) {
   }
 }
 
+TEST_P(Detection, EveryWidthOfTheProjection) {
+  const std::vector types{DType::float32, DType::int16, DType::float64};
+  for (const Layout layout : {Layout::row_major, Layout::column_major}) {
+    for (std::size_t turn = 0; const int64_t count : {10, 16, 27}) {
+      const Array values = mixed_cube({36, 5, 36}, types[turn++], 4, 0.05);
+      SCOPED_TRACE(describe(values.shape, values.dtype, layout));
+      const Placed cube(values, layout, place());
+      expect_transforms(cube.view(), spectra_of(values), count);
+    }
+  }
+}
+
+TEST_P(Detection, HoldsWhereTheSampledRowsAreUnlikeTheRest) {
+  const Array plain = mixed_cube({40, 4, 3}, DType::float64, 3, 0.05);
+  const auto expect_with = [&](const std::function<long double(int64_t, double)>& change) {
+    const Array cube = make_array(plain.shape, DType::float64,
+                                  [&](int64_t i) { return Number(change(i, plain.as<double>()[i])); });
+    expect_detectors(placed(cube), spectra_of(cube));
+    expect_transforms(placed(cube), spectra_of(cube), 2);
+  };
+  for (const double factor : {0.0, 1e-200, 20.0})
+    expect_with([&](int64_t i, double value) { return i / 12 % 32 == 0 ? factor * value : value; });
+  // In a sampled row, in another, and in the corner that belongs to no pair.
+  for (const int64_t gap : {1, 100, 39 * 12})
+    expect_with([&](int64_t i, double value) { return i == gap ? nan : value; });
+}
+
 TEST_P(Detection, LeavesPixelsOut) {
   const Array values = mixed_cube({14, 15, 6}, DType::float32, 3, 0.05);
   const Array mask = make_array({14, 15}, DType::uint8, [](int64_t i) { return Number(i % 7 != 2); });

@@ -83,6 +83,19 @@ def test_equal_variances_give_orthonormal_components():
     assert_array_equal(rowcol.pca(np.ones((9, 64)), 2).variances, 0)
 
 
+@pytest.mark.parametrize("ratio", [0.01, 0.3, 1 - 1e-4, 1 - 1e-10, 1 - 1e-14])
+@pytest.mark.parametrize("rank", [3, 8, 96])
+@pytest.mark.parametrize("is_diagonal", [False, True])
+def test_a_few_components_are_eigenvectors_whatever_the_gaps(ratio, rank, is_diagonal):
+    axes = np.eye(96)[::-1] if is_diagonal else np.linalg.qr(RANDOM.standard_normal((96, 96)))[0]
+    half = (axes * np.sqrt(ratio) ** np.arange(96)[:, None])[:rank]
+    cube = np.vstack([half, -half])
+    found, covariance = rowcol.pca(cube, 8), np.cov(cube.T)
+    assert_close(found.variances, np.linalg.eigvalsh(covariance)[:-9:-1], 1e-13)
+    assert_close(found.components @ found.components.T, np.eye(8), 1e-12)
+    assert_close(found.components @ covariance, found.variances[:, None] * found.components, 1e-12)
+
+
 def test_fewer_pixels_than_bands(device):
     assert_allclose(rowcol.detect(CUBE[0, :9], device=device), 8 * 8 / 9)
 

@@ -49,11 +49,15 @@ struct FindComponents {
     const std::vector<int64_t> used = checked_bands(options.bands, bands_of(cube));
     Axes axes;
     Spectrum mean;
+    std::optional<Noise> noise;
+    std::function<void(const Summary&)> find_noise;
+    if (is_mnf) find_noise = [&](const Summary& differences) { noise = noise_of(differences, used); };
     const auto fit = [&](const Background& background) {
       // What a scaled length is in the results' units. The scores of MNF have no unit, and its components the
       // inverse.
       const double unit = units.scale / background.pixels.scale;
-      axes = is_mnf ? noise_adjusted_axes(background, used, count) : principal_axes(background, used, count);
+      axes = is_mnf ? noise_adjusted_axes(background, noise, used, count)
+                    : principal_axes(background, used, count);
       Filter filter{copy(axes.directions)};
       const Array& converted = is_mnf ? axes.directions : *filter.directions;
       for (double& entry : std::span(converted.as<double>(), converted.size()))
@@ -64,7 +68,7 @@ struct FindComponents {
         mean[band] = mean[band] * unit + (units.offsets.empty() ? 0 : units.offsets[band]);
       return filter;
     };
-    Scoring{cube, options.mask, used, options.ignore_value, is_mnf, is_mnf ? "MNF" : "PCA", fit}.run(
+    Scoring{cube, options.mask, used, options.ignore_value, find_noise, is_mnf ? "MNF" : "PCA", fit}.run(
         context, results[0]);
     context.copy(axes.directions, results[1]);
     context.copy(View(axes.variances.data(), {count}), results[2]);
@@ -130,7 +134,7 @@ struct Detect {
     const char* const name = method == Detector::rx    ? "RX"
                              : method == Detector::ace ? "ACE"
                                                        : "matched filter";
-    Scoring{cube, options.mask, used, options.ignore_value, false, name, fit}.run(context, results[0]);
+    Scoring{cube, options.mask, used, options.ignore_value, nullptr, name, fit}.run(context, results[0]);
   }
 
   void run_in_tiles(Context& context, Results results) const { run(context, results); }

@@ -13,27 +13,31 @@ namespace rowcol::spectral {
 namespace {
 
 /// `origin` is the terms' own. Their sum corrects it, so it need only be near their mean.
-Summary summarize_terms(const Scene& scene, const Terms& terms, int64_t kept, Spectrum origin) {
+Summary summarize_terms(
+    const Scene& scene, const Terms& terms, int64_t kept, Spectrum origin,
+    const std::function<void()>& meanwhile = [] {}) {
   Summary summary{kept, scene.scale(), std::move(origin), {}};
   if (kept == 0) return summary;
   const int64_t bands = terms.cube.bands;
-  std::vector<double> moments = sum_outer_products(scene.context(), terms);
+  std::vector<double> moments = sum_outer_products(scene.context(), terms, meanwhile);
   for (double& moment : moments) moment /= static_cast<double>(kept);
   const Values shift = Values(moments).last(bands);
   add_multiple(summary.mean, 1, shift);
-  summary.covariance.reserve(moments.size());
-  for (const int64_t row : scene.used_bands()) {
-    for (const int64_t column : scene.used_bands())
-      summary.covariance.push_back(moments[row * bands + column] - shift[row] * shift[column]);
+  const std::vector<int64_t>& used = scene.used_bands();
+  summary.covariance.resize(used.size() * used.size());
+  double* next = summary.covariance.data();
+  for (const int64_t row : used) {
+    for (const int64_t column : used) *next++ = moments[row * bands + column] - shift[row] * shift[column];
   }
   return summary;
 }
 
-Summary summarize_pixels(const Scene& scene) {
-  return summarize_terms(scene, {scene.centred()}, scene.kept_pixels(), scene.mean());
+Summary summarize_pixels(
+    const Scene& scene, const std::function<void()>& meanwhile = [] {}) {
+  return summarize_terms(scene, {scene.centred()}, scene.kept_pixels(), scene.mean(), meanwhile);
 }
 
-/// `image` is the scene's cube.
+/// `image` is the scene's cube, or the one of which it is a sample.
 Summary summarize_differences(const Scene& scene, const View& image) {
   const int64_t rows = image.shape[0];
   const int64_t columns = image.shape[1];
@@ -55,15 +59,17 @@ Summary summarize_differences(const Scene& scene, const View& image) {
   return summarize_terms(scene, terms, kept, scene.zeros());
 }
 
-/// Of the scene's pixels around its own mean, which it may have adopted.
-void write_scores(const Scene& scene, const Filter& filter, const MutableView& scores) {
-  Context& context = scene.context();
-  const Cube& cube = scene.cube();
+/// `pixels` has the scale and the mean of the whole cube, of which the frame may be a part.
+void write_scores(Context& context, Frame whole, const Summary& pixels, const Filter& filter,
+                  const MutableView& scores) {
+  const Cube& cube = whole.cube;
   // A pass reads the origin's padding too.
-  Spectrum mean = scene.mean();
+  Spectrum mean = pixels.mean;
   mean.resize(cube.padded_bands());
   auto* const origin = temporary<double>(context, cube.padded_bands());
   upload(context, mean.data(), origin, cube.padded_bands());
+  whole.origin = origin;
+  whole.scale = pixels.scale;
 
   std::optional<Projector> along;
   std::optional<Projector> whitened;
@@ -74,7 +80,7 @@ void write_scores(const Scene& scene, const Filter& filter, const MutableView& s
   auto* const room = temporary<double>(context, part * planes);
   const int64_t width = scores.size() / cube.pixels;
   for (int64_t first = 0; first < cube.pixels; first += part) {
-    const Frame frame = Terms{scene.frame_around(origin)}.part(first, part);
+    const Frame frame = Terms{whole}.part(first, part);
     auto take = [&, next = room](const std::optional<Projector>& projector) mutable {
       if (!projector) return Squares{};
       projector->apply(frame, next);
@@ -97,6 +103,10 @@ std::optional<Scene> scene_of_tile(const Scoring& scoring, Context& context, con
   }
 }
 
+void hand_over_differences(const Scoring& scoring, const Background& background) {
+  if (scoring.study_differences) scoring.study_differences(background.differences);
+}
+
 Filter fit_checked(const Scoring& scoring, const Background& background) {
   if (const int64_t kept = background.pixels.kept_pixels; kept < 2) {
     fail(
@@ -108,17 +118,49 @@ Filter fit_checked(const Scoring& scoring, const Background& background) {
   return scoring.fit(background);
 }
 
+/// Whether all terms were finite, and of a size that suits the scale.
+bool is_sound(const Summary& summary) {
+  constexpr double largest = 1e30;
+  return std::ranges::all_of(summary.covariance, [](double entry) { return std::abs(entry) < largest; });
+}
+
+/// Saves the read that finds the mean and the pixels to leave out: every 32nd row gives the origin and the
+/// scale. No 32nd of the pixels lies more than 6 deviations from the mean, so at worst that costs 5 bits.
+/// Returns false, with nothing written, if some pixel may have to be left out.
+bool score_from_sample(const Scoring& scoring, Context& context, const View& cube,
+                       const MutableView& scores) {
+  constexpr int64_t step = 32;
+  if (scoring.ignore_value || cube.rank() < 2 || cube.shape[0] <= step) return false;
+  const Workspace::Scope scope(context.workspace());
+  const std::optional<Scene> sample =
+      scene_of_tile(scoring, context, cube.slice(0, 0, ceil_div(cube.shape[0], step), step), {});
+  if (!sample || sample->kept_pixels() < sample->cube().pixels || dot(sample->mean(), sample->mean()) == 0)
+    return false;
+  Background background;
+  if (scoring.study_differences) background.differences = summarize_differences(*sample, cube);
+  if (!is_sound(background.differences)) return false;
+  Frame frame = sample->centred();
+  frame.cube = as_cube(cube, frame.cube.used);
+  frame.count = frame.cube.pixels;
+  background.pixels = summarize_terms(*sample, {frame}, frame.count, sample->mean(),
+                                      [&] { hand_over_differences(scoring, background); });
+  if (!is_sound(background.pixels)) return false;
+  write_scores(context, frame, background.pixels, fit_checked(scoring, background), scores);
+  return true;
+}
+
 void score_whole(const Scoring& scoring, Context& context, const View& given, const std::optional<View>& mask,
                  const MutableView& scores) {
   const View cube = context.readable(given);
   context.timed([&] {
-    std::optional<Scene> scene = scene_of_tile(scoring, context, cube, mask);
+    if (!mask && score_from_sample(scoring, context, cube, scores)) return scoring.algorithm;
+    const std::optional<Scene> scene = scene_of_tile(scoring, context, cube, mask);
     Background background;
-    if (scene) background.pixels = summarize_pixels(*scene);
-    if (scene && scoring.needs_differences) background.differences = summarize_differences(*scene, cube);
+    if (scene && scoring.study_differences) background.differences = summarize_differences(*scene, cube);
+    if (scene)
+      background.pixels = summarize_pixels(*scene, [&] { hand_over_differences(scoring, background); });
     const Filter filter = fit_checked(scoring, background);
-    scene.value().adopt(background.pixels);
-    write_scores(*scene, filter, scores);
+    write_scores(context, scene.value().frame_around(nullptr), background.pixels, filter, scores);
     return scoring.algorithm;
   });
 }
@@ -142,7 +184,7 @@ void add_tile_to(Background& background, const Scoring& scoring, const Tile& til
   for (Range& range : own) range.first = 0;
   const View& cube = tile.inputs[0];
   std::optional<View> mask = mask_of_tile(tile);
-  if (scoring.needs_differences) {
+  if (scoring.study_differences) {
     if (const auto scene = scene_of_tile(scoring, tile.context, cube, mask))
       background.differences.join(summarize_differences(*scene, cube), scoring.used);
   }
@@ -164,7 +206,7 @@ void score_in_tiles(const Scoring& scoring, Context& context, const MutableView&
     for (int axis = 0; Range & range : box) {
       const int64_t extent = scoring.cube.shape[axis++];
       is_whole = is_whole && range.count == extent;
-      if (scoring.needs_differences && range.end() < extent) ++range.count;
+      if (scoring.study_differences && range.end() < extent) ++range.count;
     }
     return pieces_of(box, is_whole);
   };
@@ -185,13 +227,15 @@ void score_in_tiles(const Scoring& scoring, Context& context, const MutableView&
   run_job(context, {pixel_axes(scoring.cube, Cut::if_needed), with_neighbours, study});
   if (is_done) return;
 
+  hand_over_differences(scoring, background);
   const Filter filter = fit_checked(scoring, background);
   const auto score = [&](const Tile& tile) {
     Context& own = tile.context;
     own.timed([&] {
-      if (auto scene = scene_of_tile(scoring, own, tile.inputs[0], mask_of_tile(tile))) {
-        scene->adopt(background.pixels);
-        write_tile(tile, [&](const MutableView& target) { write_scores(*scene, filter, target); });
+      if (const auto scene = scene_of_tile(scoring, own, tile.inputs[0], mask_of_tile(tile))) {
+        write_tile(tile, [&](const MutableView& target) {
+          write_scores(own, scene->frame_around(nullptr), background.pixels, filter, target);
+        });
       } else {
         own.fill(tile.outputs[0], 0xff);  // NaN
       }

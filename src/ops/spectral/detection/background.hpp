@@ -27,9 +27,10 @@ struct Scoring {
   const std::optional<View>& mask;
   std::vector<int64_t> used;
   std::optional<double> ignore_value;
-  bool needs_differences;
+  /// Empty unless the differences are needed. It gets them before `fit`, while the GPU is still busy.
+  std::function<void(const Summary&)> study_differences;
   const char* algorithm;
-  /// It may be called again, if the work starts over for lack of memory.
+  /// Both may be called again, if the work starts over for lack of memory.
   std::function<Filter(const Background&)> fit;
 
   /// In tiles, if the context streams. `scores` is row-major.

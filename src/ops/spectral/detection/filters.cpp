@@ -136,27 +136,33 @@ Axes principal_axes(const Background& background, const std::vector<int64_t>& us
   return axes;
 }
 
-Axes noise_adjusted_axes(const Background& background, const std::vector<int64_t>& used, int64_t count) {
+std::optional<Noise> noise_of(const Summary& differences, const std::vector<int64_t>& used) {
+  if (differences.kept_pixels < 2) return {};
+  const std::vector<int64_t> places = varying_places(differences, used);
+  return Noise{places, whitening_of(spread_of(differences, used, places, 0.5).covariance)};
+}
+
+Axes noise_adjusted_axes(const Background& background, const std::optional<Noise>& noise,
+                         const std::vector<int64_t>& used, int64_t count) {
   const Summary& differences = background.differences;
-  if (differences.kept_pixels < 2) {
+  if (!noise) {
     fail(ErrorKind::value,
          "the noise comes from the pixels that are kept together with their neighbour to the lower right; "
          "there "
          "must be 2 or more, not {}",
          differences.kept_pixels);
   }
-  const std::vector<int64_t> places = varying_places(differences, used);
-  const double rescaling = background.pixels.scale / differences.scale;
-  const Array whitening =
-      whitening_of(spread_of(differences, used, places, rescaling * rescaling / 2).covariance);
+  const auto& [places, whitening] = *noise;
+  const double rescaling = differences.scale / background.pixels.scale;
   if (count > whitening.shape[0]) {
     fail(ErrorKind::value,
          "count is {}, but the noise spans only {} dimensions; constant or repeated bands add none", count,
          whitening.shape[0]);
   }
-  const Spread signal = spread_of(background.pixels, used, places, 1);
+  const Spread signal = spread_of(background.pixels, used, places, rescaling * rescaling);
   Axes axes = leading_axes(
       host_product(host_product(whitening, signal.covariance), whitening.swap_axes(0, 1)), count);
+  for (double& entry : std::span(axes.directions.as<double>(), axes.directions.size())) entry *= rescaling;
   axes.directions = with_fixed_signs(
       on_all_bands(host_product(axes.directions, whitening), signal.bands, background.pixels.mean.size()));
   return axes;

@@ -6,8 +6,8 @@
 namespace rowcol::spectral {
 namespace {
 
-/// One turn's data. Each thread has pieces of its own, and all read the panel.
-template <class T, Reading How>
+/// One turn's data. Each thread has pieces of its own, and all read the panels of directions.
+template <class T, Reading How, int Panels>
 struct Stage {
   static constexpr int steps = sizeof(T) == 8 ? 4 : 8;  ///< A lane's bands.
   static constexpr int bands = steps * quad_size;
@@ -15,7 +15,7 @@ struct Stage {
   static constexpr int pixel_run = How == Reading::along_pixels ? pack_length(sizeof(T)) : 1;
   using Piece = gpu::Pack<T, band_run * pixel_run>;
 
-  TableRow panel[bands];
+  TableRow panels[Panels][bands];
   Piece pieces[steps / band_run][quad_size / pixel_run][pass_threads];
 
   static __device__ __forceinline__ int band_at(int step, int thread) {
@@ -59,14 +59,19 @@ struct Stage {
     const int row = gpu::thread_index() / quad_size;
     const int pair = 2 * place_in_quad();
     if (row >= bands) return;
-    if (pair == 0) gpu::start_copy_to_shared<sizeof(double)>(&panel[row].origin, pass.origin + first + row);
-    if (has_directions)
-      gpu::start_copy_to_shared(panel[row].weights + pair,
-                                pass.directions + (first + row) * pass_directions + pair);
+    if (pair == 0)
+      gpu::start_copy_to_shared<sizeof(double)>(&panels[0][row].origin, pass.origin + first + row);
+    if (!has_directions) return;
+    ROWCOL_UNROLL
+    for (int i = 0; i < Panels; ++i) {
+      gpu::start_copy_to_shared(
+          panels[i][row].weights + pair,
+          pass.directions + (i * pass.cube.padded_bands() + first + row) * pass_directions + pair);
+    }
   }
 
   template <class Sums>
-  __device__ __forceinline__ void add_to(Sums& sums, const Pass& pass, uint32_t used) const {
+  __device__ __forceinline__ void add_to(Sums (&sums)[Panels], const Pass& pass, uint32_t used) const {
     ROWCOL_UNROLL
     for (int run = 0; run < steps / band_run; ++run) {
       Piece own[quad_size / pixel_run];
@@ -81,18 +86,20 @@ struct Stage {
         ROWCOL_UNROLL
         for (int pixel = 0; pixel < quad_size; ++pixel) {
           const T value = is_used ? own[pixel / pixel_run].values[within + pixel % pixel_run] : T{0};
-          y[pixel] = fma(static_cast<double>(value), pass.scale, -panel[band].origin);
+          y[pixel] = fma(static_cast<double>(value), pass.scale, -panels[0][band].origin);
           if (is_used && pass.cube.ignores(value)) y[pixel] = not_a_number();
         }
-        sums.add(panel[band], y);
+        ROWCOL_UNROLL
+        for (int i = 0; i < Panels; ++i) sums[i].add(panels[i][band], y);
       }
     }
   }
 };
 
-template <class T, Reading How, bool IsLength>
+/// A second panel only yields products.
+template <class T, Reading How, bool IsLength, int Panels = 1>
 __global__ void __launch_bounds__(pass_threads, 5) read_pixels(const __grid_constant__ Pass pass) {
-  using Turn = Stage<T, How>;
+  using Turn = Stage<T, How, Panels>;
   using Sums = std::conditional_t<IsLength, PlainSums<1>, ProductSums>;
   auto* const stages = reinterpret_cast<Turn*>(gpu::shared_memory());
   const Cube& cube = pass.cube;
@@ -109,7 +116,7 @@ __global__ void __launch_bounds__(pass_threads, 5) read_pixels(const __grid_cons
                               : 0;
   };
 
-  Sums sums;
+  Sums sums[Panels];
   uint32_t used = 0;
   uint32_t next_used = used_in(0);
   ROWCOL_KEEP_LOOP
@@ -128,16 +135,43 @@ __global__ void __launch_bounds__(pass_threads, 5) read_pixels(const __grid_cons
     next_used = later_used;
   }
   double totals[Sums::count];
-  sums.collect(totals);
-  if (const int64_t index = start + gpu::thread_index(); index < pass.count) pass.finish(index, totals);
+  sums[0].collect(totals);
+  const int64_t index = start + gpu::thread_index();
+  if (index < pass.count) pass.finish(index, totals);
+  if constexpr (Panels == 2) {
+    gpu::sync_warp();  // `collect` uses the same shared memory again.
+    sums[1].collect(totals);
+    ROWCOL_UNROLL
+    for (int j = 0; j < pass_directions; ++j) {
+      if (index < pass.count && pass_directions + j < pass.levels)
+        pass.planes[(pass_directions + j) * pass.count + index] = totals[j];
+    }
+  }
 }
 
-template <class T, Reading How>
-void launch_pass(const gpu::Queue& queue, const Pass& pass) {
-  gpu::launch(queue, pass.yield == Yield::length ? read_pixels<T, How, true> : read_pixels<T, How, false>,
+template <class T, Reading How, bool IsLength, int Panels = 1>
+void launch_panels(const gpu::Queue& queue, const Pass& pass) {
+  gpu::launch(queue, read_pixels<T, How, IsLength, Panels>,
               {ceil_div(pass.count, pass_threads), pass_threads,
-               max<int>(2 * sizeof(Stage<T, How>), collecting_bytes)},
+               max<int>(2 * sizeof(Stage<T, How, Panels>), collecting_bytes)},
               pass);
+}
+
+/// Products may have any number of levels. Hopper's tensor cores keep up with two panels for each read.
+template <class T, Reading How>
+void launch_pass(const gpu::Queue& queue, Pass pass) {
+  if (pass.yield == Yield::length) return launch_panels<T, How, true>(queue, pass);
+  constexpr int most_panels = How == Reading::singly ? 1 : 2;
+  while (true) {
+    const int panels = pass.levels > pass_directions && queue.properties().major == 9 ? most_panels : 1;
+    panels == 1 ? launch_panels<T, How, false>(queue, pass)
+                : launch_panels<T, How, false, most_panels>(queue, pass);
+    const int done = panels * pass_directions;
+    if (pass.levels <= done) return;
+    pass.levels -= done;
+    pass.directions += done * pass.cube.padded_bands();
+    pass.planes += done * pass.count;
+  }
 }
 
 }  // namespace

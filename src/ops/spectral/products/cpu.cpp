@@ -108,7 +108,53 @@ class OuterProducts {
     }
   }
 
-  void pack(Terms chunk) {
+  /// Without the copies between, for pixels whose bands are adjacent.
+  template <class T>
+  void pack_directly(const Terms& chunk) {
+    const double scale = chunk.scale;
+    for (int64_t pixel = 0; pixel < chunk.count; ++pixel) {
+      const char* const start = chunk.cube.pixel(chunk.first + pixel);
+      const auto* const own = reinterpret_cast<const T*>(start);
+      const auto* const other = reinterpret_cast<const T*>(start + chunk.neighbour);
+      const auto write = [&](const auto& term) HWY_ATTR {
+        double* HWY_RESTRICT to = packed_.data() + pixel * width;
+        int64_t first = 0;
+        for (; first + width <= bands_; first += width, to += width * chunk_pixels) {
+          alignas(64) double y[width];
+          for (int i = 0; i < width; ++i) y[i] = term(first + i);
+          std::copy_n(y, width, to);
+        }
+        for (; first < bands_; ++first) *to++ = term(first);
+      };
+      if (!chunk.keeps(pixel)) {
+        for (int64_t first = 0; first < bands_; first += width)
+          std::fill_n(packed_at(first) + pixel * width, width, 0.0);
+      } else if (chunk.are_differences) {
+        write([&](int64_t band) HWY_ATTR { return scale * own[band] - scale * other[band]; });
+      } else {
+        write([&](int64_t band) HWY_ATTR { return scale * own[band] - chunk.origin[band]; });
+      }
+    }
+    for (int64_t band = 0; band < bands_; ++band) {
+      if (chunk.cube.uses(band)) continue;
+      for (int64_t pixel = 0; pixel < chunk.count; ++pixel) packed_at(band)[pixel * width] = 0;
+    }
+  }
+
+  void pack(const Terms& chunk) {
+    const Cube& cube = chunk.cube;
+    const bool has_adjacent_bands = cube.band_stride == size_of(cube.dtype);
+    if (has_adjacent_bands && cube.dtype == DType::float32) {
+      pack_directly<float>(chunk);
+    } else if (has_adjacent_bands && cube.dtype == DType::float64) {
+      pack_directly<double>(chunk);
+    } else {
+      pack_frames(chunk);
+    }
+    for (int64_t pixel = 0; pixel < chunk.count; ++pixel) packed_at(bands_)[pixel * width] = 1;
+  }
+
+  void pack_frames(Terms chunk) {
     double* const y = own_.data();
     write_frame_on_cpu(chunk, y);
     if (chunk.are_differences) {
@@ -129,7 +175,6 @@ class OuterProducts {
         }
       }
     }
-    for (int64_t pixel = 0; pixel < chunk.count; ++pixel) packed_at(bands_)[pixel * width] = 1;
   }
 
   int64_t bands_;

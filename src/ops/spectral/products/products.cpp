@@ -6,7 +6,6 @@
 #include "ops/matmul/backends.hpp"
 #include "ops/runtime/for_each.hpp"
 #include "ops/runtime/scratch.hpp"
-#include "ops/spectral/parts.hpp"
 #include "ops/spectral/products/plan.hpp"
 
 namespace rowcol::spectral {
@@ -57,7 +56,8 @@ std::vector<double> in_panels(const View& directions, int64_t width, int64_t len
 
 }  // namespace
 
-std::vector<double> sum_outer_products(Context& context, const Terms& terms) {
+std::vector<double> sum_outer_products(Context& context, const Terms& terms,
+                                       const std::function<void()>& meanwhile) {
   constexpr int64_t most_bands = 4096;
   constexpr int64_t most_bands_in_cache = 768;
   const int64_t bands = terms.cube.bands;
@@ -69,6 +69,7 @@ std::vector<double> sum_outer_products(Context& context, const Terms& terms) {
   std::vector<double> sums((bands + 1) * bands);
   if (context.gpu() == nullptr && bands <= most_bands_in_cache) {
     sum_outer_products_on_cpu(terms, sums.data());
+    meanwhile();
     return sums;
   }
   const Workspace::Scope scope(context.workspace());
@@ -76,11 +77,14 @@ std::vector<double> sum_outer_products(Context& context, const Terms& terms) {
     if (context.gpu() != nullptr && suits_triangle_kernels(terms.cube, false, context.gpu()->properties())) {
       auto* const found = temporary<double>(context, std::ssize(sums));
       sum_outer_products_on_gpu(*context.gpu(), terms, found);
+      meanwhile();
       download(context, found, sums.data(), std::ssize(sums));
       return sums;
     }
   }
-  context.copy(sum_by_gemm(context, terms).slice(1, 0, bands), MutableView(sums.data(), {bands + 1, bands}));
+  const View found = sum_by_gemm(context, terms);
+  meanwhile();
+  context.copy(found.slice(1, 0, bands), MutableView(sums.data(), {bands + 1, bands}));
   return sums;
 }
 
@@ -107,7 +111,9 @@ bool Projector::suits_cpu_tiles() const {
 
 void Projector::apply(const Frame& frame, double* planes) const {
   if (suits_cpu_tiles()) return project_on_cpu(frame, table_, count_, !gives_products_, planes);
-  if (gives_products_) return project(context_, frame, table_, count_, planes);
+  // Only the CPU is limited to one panel for each pass.
+  if (gives_products_)
+    return run_pass(context_.gpu(), {frame, Yield::products, table_, static_cast<int>(count_), planes});
   if constexpr (gpu::is_built) evaluate_form_on_gpu(*context_.gpu(), frame, table_, planes);
 }
 

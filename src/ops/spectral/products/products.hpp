@@ -3,6 +3,7 @@
 // The work on a cube that grows with the square of its bands. All of it is in float64. The frames' bases mark
 // the pixels that are left out, and the others are finite.
 
+#include <functional>
 #include <vector>
 
 #include "ops/runtime/context.hpp"
@@ -11,7 +12,9 @@
 namespace rowcol::spectral {
 
 /// On the host: the sum of y y' over the pixels, bands x bands, and then one more row with the sum of y.
-std::vector<double> sum_outer_products(Context& context, const Terms& terms);
+/// `meanwhile` is work for the host, which it does before it waits for the GPU.
+std::vector<double> sum_outer_products(
+    Context& context, const Terms& terms, const std::function<void()>& meanwhile = [] {});
 
 /// Some directions on the context's device, in the form that its kernels take.
 class Projector {
