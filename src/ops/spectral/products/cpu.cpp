@@ -52,6 +52,11 @@ HWY_INLINE void add_tile(const double* rows, int64_t row_step, int64_t term_step
   }
 }
 
+HWY_INLINE Vector load_wide(const double* from) { return hn::LoadU(tag, from); }
+HWY_INLINE Vector load_wide(const float* from) {
+  return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, decltype(tag)>(), from));
+}
+
 /// Over the pixels that follow a chunk.
 Lookahead after_chunk(const Terms& terms, int64_t next) {
   const Cube& cube = terms.cube;
@@ -111,29 +116,29 @@ class OuterProducts {
   /// Without the copies between, for pixels whose bands are adjacent.
   template <class T>
   void pack_directly(const Terms& chunk) {
-    const double scale = chunk.scale;
+    const Vector scale = hn::Set(tag, chunk.scale);
+    const int64_t whole = bands_ / width * width;
     for (int64_t pixel = 0; pixel < chunk.count; ++pixel) {
+      double* to = packed_.data() + pixel * width;
+      if (!chunk.keeps(pixel)) {
+        for (int64_t panel = 0; panel < panels_; ++panel)
+          std::fill_n(to + panel * width * chunk_pixels, width, 0.0);
+        continue;
+      }
       const char* const start = chunk.cube.pixel(chunk.first + pixel);
       const auto* const own = reinterpret_cast<const T*>(start);
       const auto* const other = reinterpret_cast<const T*>(start + chunk.neighbour);
-      const auto write = [&](const auto& term) HWY_ATTR {
-        double* HWY_RESTRICT to = packed_.data() + pixel * width;
-        int64_t first = 0;
-        for (; first + width <= bands_; first += width, to += width * chunk_pixels) {
-          alignas(64) double y[width];
-          for (int i = 0; i < width; ++i) y[i] = term(first + i);
-          std::copy_n(y, width, to);
+      const double* const origin = chunk.origin;
+      const bool are_differences = chunk.are_differences;
+      for (int64_t first = 0; first < whole; first += width, to += width * chunk_pixels) {
+        for (int i = 0; i < width; i += lanes) {
+          const Vector from =
+              are_differences ? hn::Mul(scale, load_wide(other + first + i)) : load_wide(origin + first + i);
+          hn::Store(hn::MulSub(scale, load_wide(own + first + i), from), tag, to + i);
         }
-        for (; first < bands_; ++first) *to++ = term(first);
-      };
-      if (!chunk.keeps(pixel)) {
-        for (int64_t first = 0; first < bands_; first += width)
-          std::fill_n(packed_at(first) + pixel * width, width, 0.0);
-      } else if (chunk.are_differences) {
-        write([&](int64_t band) HWY_ATTR { return scale * own[band] - scale * other[band]; });
-      } else {
-        write([&](int64_t band) HWY_ATTR { return scale * own[band] - chunk.origin[band]; });
       }
+      for (int64_t band = whole; band < bands_; ++band)
+        *to++ = chunk.scale * own[band] - (are_differences ? chunk.scale * other[band] : origin[band]);
     }
     for (int64_t band = 0; band < bands_; ++band) {
       if (chunk.cube.uses(band)) continue;
