@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import operator
 import re
-import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from rowcol import _core
+from rowcol._frameworks import is_imported
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -31,12 +31,19 @@ class Description(NamedTuple):
 
 def is_data_array(thing: object) -> bool:
     """Do not import xarray unasked."""
-    return "xarray" in sys.modules and isinstance(thing, sys.modules["xarray"].DataArray)
+    if not is_imported("xarray"):
+        return False
+    import xarray
+
+    return isinstance(thing, xarray.DataArray)
 
 
 def is_pandas(thing: object) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(thing, pandas.DataFrame | pandas.Series)
+    if not is_imported("pandas"):
+        return False
+    import pandas
+
+    return isinstance(thing, (pandas.DataFrame, pandas.Series))
 
 
 def _numbers_in(labels: Iterable[Any]) -> list[float]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
-from sys import modules
 from typing import Any, TypeVar
 
 # Calls use these two. A child forked while another thread imported them would wait for it for ever.
@@ -11,6 +10,7 @@ import numpy.ma  # noqa: F401
 from numpy import ndarray
 
 import rowcol._frameworks.dispatch  # noqa: F401
+from rowcol._frameworks import is_imported
 
 Result = TypeVar("Result")
 
@@ -38,10 +38,13 @@ def routed(
     """Return what serves these operands. It takes the arguments of `native`."""
     if type(a) is ndarray and (b is None or type(b) is ndarray) and c is None:
         return native
-    if "torch._dynamo" in modules and modules["torch"].compiler.is_dynamo_compiling():
-        # torch.compile runs an import as it meets it, and traces the rest.
-        from rowcol.models._torch_entry import serve
+    if is_imported("torch._dynamo"):
+        import torch
 
-        return partial(serve, native.__name__)
+        if torch.compiler.is_dynamo_compiling():
+            # torch.compile runs an import as it meets it, and traces the rest.
+            from rowcol.models._torch_entry import serve
+
+            return partial(serve, native.__name__)
     router = _router_for(type(a), type(b), type(c))  # type: ignore[arg-type]
     return native if router is None else router(native, a, b, c)

@@ -87,6 +87,8 @@ def _library_of(array: Array) -> Iterator[Any]:
     with ExitStack() as settings:
         if library.__name__ == "jax.numpy":  # It would cut indices and values to 32 bits.
             settings.enter_context(importlib.import_module("rowcol._frameworks.jax").enable_x64(True))
+            # Empty results would else go to the default device.
+            settings.enter_context(importlib.import_module("jax").default_device(array.device))
         yield library
 
 

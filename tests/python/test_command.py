@@ -116,7 +116,10 @@ def test_every_command_has_an_example_that_works(command):
     rowcol.save("matrix.mtx", rowcol.SparseMatrix.from_coo((1, 1), [0], [0], [2]))
     rowcol.save("x.npy", [1])
     rowcol.save("rectangles.csv", [[0, 0, 2, 3]])
-    rowcol.save("scene.hdr", np.random.default_rng(0).random((5, 5, 6)))
+    rowcol.save("scene.hdr", np.random.default_rng(0).random((8, 8, 12)))
+    rowcol.save("cube.npy", np.ones((2, 2, 2)))
+    rowcol.save("library.sli", np.eye(2, 12), metadata=rowcol.Metadata(spectra_names=["grass", "soil"]))
+    Path("train.py").touch()
     for example in examples:
         assert f"rowcol {example}" in command([example.split()[0], "--help"]).stdout
         command(example)
@@ -140,7 +143,7 @@ def test_every_command_has_an_example_that_works(command):
         ("pool a.npy", 2, "--size is required"),
         ("pool a.npy --size 2x0", 2, '--size: "2x0" is not a whole number from 1 up'),
         ("box-filter a.npy --radius=-1", 2, '--radius: "-1" is not a whole number from 0 up'),
-        ("box-filter a.npy --border wrap", 2, "unknown border"),
+        ("box-filter a.npy --border fold", 2, "unknown border"),
         ("", 2, "name a command"),
         ("add a.npy", 2, "add"),
         ("matmul a.npy", 2, "B is required"),

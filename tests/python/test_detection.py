@@ -198,7 +198,7 @@ def test_scenes_are_taken_in_their_scaled_units(files):
     assert_array_equal(rowcol.classify(files, "library.sli", 0.2), rowcol.classify(CUBE, SPECTRA, 0.2))
 
 
-def test_the_commands_keep_the_map(command, files):
+def test_the_commands_keep_the_map(gdal, command, files):
     command("detect scene.hdr -o rx.hdr")
     command("detect scene.hdr library.sli --spectrum b --method matched -o matched.hdr")
     assert "all its 6 spectra are targets" in command("detect scene.hdr library.sli -o ace.hdr").stderr

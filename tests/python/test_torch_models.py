@@ -271,7 +271,7 @@ def test_torch_errors_name_the_cause(torch):
         (TypeError, "sum: the element type .*bfloat16", lambda a: torch.vmap(rowcol.sum)(a.bfloat16())),
         (TypeError, "mask of a masked array", lambda a: rowcol.matmul(np.ma.ones(2), a)),
         (ValueError, "sum: out must have the shape", lambda a: rowcol.sum(a, out=torch.ones(2))),
-        (ValueError, "sum: .* nor can one with a stream", lambda a: rowcol.sum(a, stream=0)),
+        (ValueError, "sum: .* for a call with stream=", lambda a: rowcol.sum(a, stream=0)),
         (ValueError, "sum: .* no forward mode", torch.func.jacfwd(rowcol.sum)),
     ]:
         with pytest.raises(error, match=message):

@@ -37,4 +37,5 @@ def _pays_in_own_kernels(name: str, count: int, n: int) -> bool:
     if name in ("solve", "det", "slogdet"):
         # These must return LU factors too, which takes small matrices as long as rowcol saves.
         return entries >= 1e6 if n > 32 else name == "solve" and n <= 4 and entries >= 2e6
-    return name != "svd" or not 16 < n <= 32 or count >= 1024
+    # These sizes have only a warp for each matrix, so a few of them leave the GPU idle.
+    return not 16 < n <= 32 or count >= (1024 if name == "svd" else 256)

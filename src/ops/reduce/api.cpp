@@ -42,12 +42,15 @@ struct Sum {
   }
 };
 
+double ddof_of(const VarianceOptions& options) { return options.ddof; }
+double ddof_of(const NormOptions& /*options*/) { return 0; }
+
 template <class Options>
 struct Moment {
   const Options& options;
   const View& a;
   Reduction reduction;
-  double ddof = 0;
+  double ddof = ddof_of(options);
   ReducedShape reduced{a.shape, options};
 
   auto inputs() const { return std::array{Operand{&a, "a"}}; }
@@ -74,11 +77,6 @@ struct Moment {
             .ddof = ddof,
             .values = reduced.kept_part(results[0])};
   }
-};
-
-struct Variance : Moment<VarianceOptions> {
-  Variance(const VarianceOptions& given, const View& input, Reduction kind)
-      : Moment{given, input, kind, given.ddof} {}
 };
 
 enum class Wanted { values, indices, both };
@@ -163,11 +161,11 @@ Array mean(const View& a, const SumOptions& options) {
 }
 
 Array var(const View& a, const VarianceOptions& options) {
-  return drive<Variance>("var", options, a, Reduction::var);
+  return drive<Moment<VarianceOptions>>("var", options, a, Reduction::var);
 }
 
 Array std(const View& a, const VarianceOptions& options) {
-  return drive<Variance>("std", options, a, Reduction::std);
+  return drive<Moment<VarianceOptions>>("std", options, a, Reduction::std);
 }
 
 Array norm(const View& a, const NormOptions& options) {

@@ -149,7 +149,7 @@ __device__ __forceinline__ void report_failure(const CholeskyProblem& problem, c
 }
 
 template <class T, int Tiles>
-constexpr int least_cholesky_blocks = Tiles > usual_tiles ? 1 : gpu::vector_length<T>;
+[[maybe_unused]] constexpr int least_cholesky_blocks = Tiles > usual_tiles ? 1 : gpu::vector_length<T>;
 
 template <class T, int Tiles>
 __global__ void __launch_bounds__(most_tile_side* most_tile_side, least_cholesky_blocks<T, Tiles>)

@@ -58,7 +58,7 @@ struct Panel {
 
   /// Which of a tile's `count` lines stands in for `line`.
   __device__ __forceinline__ static int clamped(int line, int count) {
-    return min(line, count - (IsAlong ? 1 : Length));
+    return min(line, count - (IsAlong ? 1 : Length));  // NOLINT(bugprone-branch-clone): Length may be 1.
   }
 
   /// Where lines lie side by side, a thread keeps to its own, and this is their first element.
@@ -336,6 +336,7 @@ __device__ __forceinline__ void multiply_tile(const Job& job, const Selection& r
       add_in_lanes(stages, has_work, row, column, negated, sums);
     }
   };
+  // NOLINTNEXTLINE(bugprone-branch-clone): for some tilings the two types are one.
   if (!std::is_same_v<Tiles, typename Tiles::InVectors> && lies_in_vectors(job, 0, rows) &&
       lies_in_vectors(job, 1, columns)) {
     add(Stages<typename Tiles::InVectors>(job, rows, columns, first_term, terms));

@@ -73,6 +73,7 @@ struct BandedTile {
 
   __device__ __forceinline__ BandedTile(int number, int down, int across) {
     constexpr int band = 8;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): there is a tile, so there is a column of tiles.
     const int first = number / (band * across) * band;
     number -= first * across;
     const int height = min(band, down - first);
