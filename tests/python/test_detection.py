@@ -251,3 +251,23 @@ def test_a_real_tile_and_library_give_a_geotiff_of_classes(command, data, gdal):
         assert (result.crs, result.transform, result.nodata) == (scene.crs, scene.transform, 0)
         assert_array_equal(result.read(1), (expected + 1).astype(np.uint8), strict=True)
         assert rowcol.open_library(library).names[0] in result.tags(1).values()
+
+
+@pytest.mark.parametrize("scale", [0.025, 1e-4])
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_a_dark_pixel_of_the_scene_is_found_in_either_unit(tmp_path, scale, is_stored):
+    random = np.random.default_rng(0)
+    cube = random.uniform(1000, 3000, (30, 30, 12))
+    cube[:3] = random.uniform(5, 15, (3, 30, 12))
+    path = tmp_path / "dark.hdr"
+    rowcol.save(path, cube)
+    path.write_text(path.read_text() + f"data gain values = {{{', '.join([str(scale)] * 12)}}}\n")
+    with pytest.warns(rowcol.FileWarning, match="stored like" if is_stored else "already scaled") as notes:
+        scores = rowcol.detect(rowcol.open_scene(path), cube[1, 5] * (1 if is_stored else scale), "matched")
+    assert scores[1, 5] == pytest.approx(1)
+    assert len(notes) == 1
+
+
+def test_an_angle_in_degrees_is_refused():
+    with pytest.raises(ValueError, match="radians, not degrees"):
+        rowcol.classify(CUBE, SPECTRA, 5)

@@ -292,8 +292,9 @@ def test_a_useless_standard_error_does_not_stop_the_job(command, state):
     Path("t.csv").write_text("a,b\n1,2\n")
     assert command("sum t.csv --report", preexec_fn=spoil).stdout == "3\n"
     np.save("cube.npy", CUBE)
+    command("unmix cube.npy --count 2 -o r/")
+    Path("r").rename("expected")  # The report quotes the command.
     command("unmix cube.npy --count 2 -o r/", preexec_fn=spoil)
-    command("unmix cube.npy --count 2 -o expected/")
     assert sorted(contents("r").values()) == sorted(contents("expected").values())
 
 

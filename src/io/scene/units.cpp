@@ -3,6 +3,7 @@
 #include "io/scene/units.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
 #include "core/threads.hpp"
@@ -67,6 +68,32 @@ Array sample_of(const SceneData& scene) {
     }
   }
   return in_scaled_units(sample.slice(0, 0, count), scene);
+}
+
+/// How far a typical spectrum is from the pixel most like it, relative to the darker of the two. Unlike
+/// median brightness, this knows the scene's own dark or bright pixels.
+double distance_to_nearest(const View& spectra, const View& sample, const SceneData& scene) {
+  constexpr int64_t most_spectra = 15;
+  const PixelReader given(spectra, {});
+  const PixelReader pixels(sample, {});
+  std::vector<double> distances;
+  for (int64_t i = 0; i < given.count(); i += 1 + given.count() / most_spectra) {
+    double least = HUGE_VAL;
+    for (int64_t j = 0; j < pixels.count(); ++j) {
+      double difference = 0;
+      std::array<double, 2> sizes{};
+      for (const int64_t band : scene.used_bands) {
+        const double own = given.value(given.pixel(i), band);
+        const double other = pixels.value(pixels.pixel(j), band);
+        difference += std::abs(own - other);
+        sizes = {sizes[0] + std::abs(own), sizes[1] + std::abs(other)};
+      }
+      least = std::fmin(least, difference / std::min(sizes[0], sizes[1]));
+    }
+    if (least < HUGE_VAL) distances.push_back(least);
+  }
+  std::ranges::sort(distances);
+  return distances.empty() ? HUGE_VAL : distances[(distances.size() - 1) / 2];
 }
 
 /// How many times brighter the library is than the scene, as far as no mixture could make up for it.
@@ -196,7 +223,11 @@ void calibrate(SceneData& scene, bool offsets_cancel) {
 Array match_units(const Array& spectra, const LibraryData& library, const SceneData& scene, Purpose purpose,
                   bool is_same_sensor, Notes& notes) {
   Array declared = multiplied(spectra, library.scale.value_or(1));
-  const Brightness pixels(sample_of(scene), scene);
+  const Array sample = sample_of(scene);
+  const Brightness pixels(sample, scene);
+  const auto looks_like_pixels = [&](const Array& reading) {
+    return is_same_sensor && distance_to_nearest(reading, sample, scene) < 0.5;
+  };
   const auto distance = [&](const Array& reading) {
     const Brightness brightness(reading, scene);
     return brightness.values.empty() ? HUGE_VAL : std::abs(std::log(brightness.at(0.5) / pixels.at(0.5)));
@@ -207,14 +238,17 @@ Array match_units(const Array& spectra, const LibraryData& library, const SceneD
   if (declares_scale(scene) != library.scale.has_value()) {
     // The side without a scale holds either scaled values, or values that are stored like the other's.
     const Reading alike = stored_alike(spectra, library, scene, is_same_sensor);
-    if (const double gain = distance(declared) - distance(alike.spectra); gain != 0) {
+    double gain = distance(declared) - distance(alike.spectra);
+    if (gain != 0 && looks_like_pixels(gain > 0 ? declared : alike.spectra))
+      gain = distance_to_nearest(declared, sample, scene) - distance_to_nearest(alike.spectra, sample, scene);
+    if (gain != 0) {
       choice = gain > 0 ? "stored like " + alike.words : "already scaled";
       if (gain > 0) matched = alike.spectra;
     }
   }
   if (purpose != Purpose::shares && purpose != Purpose::amounts) return matched;
   std::string advice;
-  if (!do_magnitudes_agree({matched, scene}, pixels)) {
+  if (!do_magnitudes_agree({matched, scene}, pixels) && !looks_like_pixels(matched)) {
     advice = units_advice(Brightness(declared, scene).at(0.5), pixels.at(0.5), library, scene);
     if (purpose == Purpose::shares && !(library.is_scale_given && scene.is_scale_given))
       fail(ErrorKind::value, "{}", advice);

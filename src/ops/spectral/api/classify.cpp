@@ -34,6 +34,9 @@ struct Classify {
       fail(ErrorKind::value, "there are {} spectra; it takes 1 to {}", count, most);
     if (!(options.max_angle.value_or(0) >= 0))
       fail(ErrorKind::value, "max_angle is {}; it must be 0 or more, in radians", *options.max_angle);
+    if (const double angle = options.max_angle.value_or(0); angle > std::numbers::pi && std::isfinite(angle))
+      fail(ErrorKind::value, "max_angle is {}, and no angle is above pi; give it in radians, not degrees",
+           angle);
     return {
         {{{image_of(cube), DType::int32, &options.out}}},
         cube_cost(cube, 1 + ceil_div(count, pass_directions), nanosecond * static_cast<double>(count), 4)};

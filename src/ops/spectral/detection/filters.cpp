@@ -66,7 +66,7 @@ std::vector<int64_t> varying_places(const Summary& summary, const std::vector<in
 /// triangular if the rank is clearly full, which costs a tenth of the eigenvectors.
 Array whitening_of(const Array& covariance) {
   const int64_t size = covariance.shape[0];
-  const Array identity = zero_matrix(size, size);
+  Array identity = zero_matrix(size, size);
   if (size == 0) return identity;
   double trace = 0;
   for (int64_t i = 0; i < size; ++i) {
