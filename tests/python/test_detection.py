@@ -149,7 +149,7 @@ def test_labelled_and_lazy_arrays():
             call(da.from_array(CUBE))
 
 
-def test_models_trace_them():
+def test_torch_traces_them():
     torch = pytest.importorskip("torch")
     cubes, spectra = torch.tensor(np.stack([CUBE, CUBE**2])), torch.tensor(SPECTRA)
 

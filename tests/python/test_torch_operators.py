@@ -38,7 +38,9 @@ def test_every_operation_has_a_torch_operator_and_a_case(torch):
         for case in CASES.values()
         for operator, _ in operator_calls(torch, case, tensors(torch, case, "cpu"))
     }
-    assert set(_core.PARAMETERS) - met == {"count_endmembers"}
+    # These have no gradient to check, and test_detection.py traces them.
+    without_gradient = {"classify", "detect", "mnf", "pca"}
+    assert set(_core.PARAMETERS) - met - without_gradient == {"count_endmembers"}
 
 
 @each_case

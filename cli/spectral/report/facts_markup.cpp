@@ -32,7 +32,7 @@ std::string first_quoted(std::string_view text) {
 
 /// Such as "WGS 84 / UTM zone 33N (EPSG:32633)", from well-known text.
 std::string crs_title(std::string_view text) {
-  const std::string name = first_quoted(text);
+  std::string name = first_quoted(text);
   // The code of the whole is its last item; others lie deeper.
   const std::string_view last = text.substr(std::min(text.rfind(R"(["EPSG",)"), text.size()));
   if (std::ranges::count(last, ']') != 2 || std::ranges::count(last, '[') != 1) return name;

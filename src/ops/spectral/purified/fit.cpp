@@ -115,7 +115,9 @@ std::vector<TileMax> Fit::find_peaks() const {
   download(context, own_maxima, maxima.data(), std::ssize(maxima));
   std::vector<TileMax> peaks;
   for (auto first = maxima.begin(); first != maxima.end(); first += tiles)
-    peaks.push_back(std::accumulate(first, first + tiles, TileMax::none(), TileMax::merged));
+    peaks.push_back(
+        std::accumulate(first, first + tiles, TileMax::none(),
+                        [](const TileMax& a, const TileMax& b) { return TileMax::merged(a, b); }));
   return peaks;
 }
 
