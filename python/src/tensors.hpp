@@ -1,8 +1,8 @@
 #pragma once
 
-// Plain PyTorch tensors, read through DLPack and their Python methods so that libtorch is not linked. On small tensors a
-// call through rowcol._frameworks.torch would take longer than its kernel's launch. That module serves the
-// rest.
+// Plain PyTorch tensors, read through DLPack and their Python methods so that libtorch is not linked. On
+// small tensors a call through rowcol._frameworks.torch would take longer than its kernel's launch. That
+// module serves the rest.
 
 #include <nanobind/nanobind.h>
 

@@ -11,8 +11,8 @@ namespace rowcol::detail {
 
 struct SuggestedCount {
   std::int64_t count = 0;
-  /// The misfit of 1, 2, ... purified endmembers: the mean sine of the angle from a pixel to their cone. It is
-  /// empty if the count was read from a cliff in the eigenvalues.
+  /// The misfit of 1, 2, ... purified endmembers: the mean sine of the angle from a pixel to their cone. It
+  /// is empty if the count was read from a cliff in the eigenvalues.
   std::vector<double> misfits;
 };
 
