@@ -16,7 +16,8 @@ import numpy as np
 from rowcol import _core
 from rowcol._dtypes import name_of_type
 from rowcol._file_info import FileInfo, Metadata, Variable
-from rowcol._sparse import SparseMatrix, is_sparse_source
+from rowcol._frameworks.sparse import is_sparse_source
+from rowcol._sparse import SparseMatrix
 
 __all__ = ["FileWarning", "create", "file_info", "load", "save"]
 

@@ -4,98 +4,22 @@ from __future__ import annotations
 
 import importlib
 import operator
-from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from rowcol import _core
+from rowcol._frameworks.sparse import HOST_ARRAY, empty_like, is_sparse_source, library_of, parts_of, to_numpy
 from rowcol._route import routed
 from rowcol.models._sparse_handle import SparseHandle, handle_of
 
 __all__ = ["SparseMatrix", "spmv"]
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Sequence
 
+    from rowcol._frameworks.sparse import Parts
     from rowcol._types import Array, Op, Stream
-
-    Maker = Callable[..., _core.Sparse]
-    Parts = tuple[Maker, Sequence[int], Array, Array, Array]
-
-_HOST_ARRAY = np.empty(0)
-
-
-def is_sparse_source(source: object) -> bool:
-    """Tell whether it is a SciPy, CuPy or PyTorch sparse matrix."""
-    return hasattr(source, "tocoo") or str(getattr(source, "layout", "")).startswith("torch.sparse")
-
-
-def _parts_of_tensor(tensor: Any) -> Parts:
-    layout = str(tensor.layout).removeprefix("torch.")
-    if layout == "strided":
-        raise TypeError("SparseMatrix: the tensor is dense; use matmul, or pass tensor.to_sparse_csr()")
-    if tensor.requires_grad:
-        raise ValueError(
-            "SparseMatrix: the tensor requires gradients, which its entries cannot get; pass tensor.detach()"
-        )
-    if tensor.dense_dim() > 0:
-        raise ValueError("SparseMatrix: the tensor has dense axes")
-    if layout == "sparse_csr":
-        return _core.from_csr, tensor.shape, tensor.crow_indices(), tensor.col_indices(), tensor.values()
-    tensor = tensor if layout == "sparse_coo" else tensor.to_sparse_coo()
-    rows, cols = tensor._indices()  # The public one refuses duplicates.
-    return _core.from_coo, tensor.shape, rows, cols, tensor._values()
-
-
-def _parts_of(source: Any) -> Parts:
-    if isinstance(source, SparseMatrix):
-        return _core.from_csr, source.shape, *source.to_csr()
-    is_tensor = hasattr(source, "crow_indices")
-    if not is_tensor and not hasattr(source, "tocoo"):
-        raise TypeError(
-            f"SparseMatrix: the source must be a SciPy, CuPy or PyTorch sparse matrix, "
-            f"not {type(source).__name__}"
-        )
-    if len(source.shape) != 2:
-        raise ValueError(
-            f"SparseMatrix: the source must have two axes, and its shape is {tuple(source.shape)}"
-        )
-    if is_tensor:
-        return _parts_of_tensor(source)
-    if source.format == "csr":
-        used = slice(int(source.indptr[-1]))  # The arrays may have spare room.
-        return _core.from_csr, source.shape, source.indptr, source.indices[used], source.data[used]
-    entries = source.tocoo()
-    return _core.from_coo, source.shape, entries.row, entries.col, entries.data
-
-
-def _empty_like(values: Array) -> Array:
-    """Return an array of the same kind and place that, where the kind allows, keeps nothing alive."""
-    if isinstance(values, np.ndarray) or not hasattr(values, "__dlpack__"):
-        return _HOST_ARRAY
-    if hasattr(values, "new_empty"):
-        return values.new_empty(0)
-    return values[:0].copy() if hasattr(values, "copy") else values
-
-
-@contextmanager
-def _library_of(array: Array) -> Iterator[Any]:
-    """Lend the module with NumPy's functions for this kind of array."""
-    own = getattr(array, "__array_namespace__", None)
-    library = importlib.import_module(type(array).__module__.partition(".")[0]) if own is None else own()
-    with ExitStack() as settings:
-        if library.__name__ == "jax.numpy":  # It would cut indices and values to 32 bits.
-            settings.enter_context(importlib.import_module("rowcol._frameworks.jax").enable_x64(True))
-            # Empty results would else go to the default device.
-            settings.enter_context(importlib.import_module("jax").default_device(array.device))
-        yield library
-
-
-def _on_host(array: Array) -> Any:
-    return np.asarray(
-        array.cpu() if hasattr(array, "cpu") else array.get() if hasattr(array, "get") else array
-    )
 
 
 def _sizes(shape: Sequence[int]) -> tuple[int, ...]:
@@ -144,19 +68,22 @@ class SparseMatrix:
     def __init__(self, source: Any, *, device: str | None = None, stream: Stream = None) -> None:
         if isinstance(source, SparseMatrix) and device in (None, "auto"):
             device = source.device
-        self._build(_parts_of(source), device, stream)
+        if isinstance(source, SparseMatrix):
+            self._build((_core.from_csr, source.shape, *source.to_csr()), device, stream)
+        else:
+            self._build(parts_of(source), device, stream)
 
     def _build(self, parts: Parts, device: str | None, stream: Stream) -> SparseMatrix:
         make, shape, first, second, values = parts
         matrix = make(_sizes(shape), first, second, values, device, stream)
-        return self._hold(matrix, handle_of(matrix), _empty_like(values))
+        return self._hold(matrix, handle_of(matrix), empty_like(values))
 
     def _hold(self, matrix: _core.Sparse, handle: SparseHandle, like: Array, op: Op = "none") -> SparseMatrix:
         self._stored, self._handle, self._like, self._op, self._made = matrix, handle, like, op, None
         return self
 
     @classmethod
-    def _wrap(cls, matrix: _core.Sparse, like: Array = _HOST_ARRAY) -> SparseMatrix:
+    def _wrap(cls, matrix: _core.Sparse, like: Array = HOST_ARRAY) -> SparseMatrix:
         return cls.__new__(cls)._hold(matrix, handle_of(matrix), like)
 
     @property
@@ -174,7 +101,7 @@ class SparseMatrix:
     def _stored_entries(self) -> tuple[Array, Array, Array]:
         """Return the rows, columns and values before any transposition, but after any conjugation."""
         indptr, cols, values = _core.to_csr(self._stored, self._like, None, None)
-        with _library_of(cols) as library:
+        with library_of(cols) as library:
             rows = library.searchsorted(indptr[1:], library.cumsum(library.ones_like(cols), 0))
             return rows, cols, library.conj(values) if self._op == "adjoint" else values
 
@@ -366,7 +293,7 @@ class SparseMatrix:
         k = max(-height, min(width, operator.index(k) * (1 if self._op == "none" else -1)))
         rows, cols, values = self._stored_entries()
         length = min(height + min(k, 0), width - max(k, 0))
-        with _library_of(cols) as library:
+        with library_of(cols) as library:
             kept = cols - rows == k
             places = (rows if k >= 0 else cols)[kept]
             column = self.from_coo((length, 1), places, library.zeros_like(places), values[kept])
@@ -387,7 +314,7 @@ class SparseMatrix:
             [[0.0, 3.0], [4.0, 0.0]]
         """
         sparse = importlib.import_module("scipy.sparse")
-        indptr, indices, values = (np.require(_on_host(part), requirements="W") for part in self.to_csr())
+        indptr, indices, values = (np.require(to_numpy(part), requirements="W") for part in self.to_csr())
         return sparse.csr_array((values, indices, indptr), self.shape)
 
     def to_csr(

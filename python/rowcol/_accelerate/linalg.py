@@ -29,7 +29,7 @@ def _run(name: str, *arguments: Any, out: Any = None) -> Any:
 
 
 def _column_major(like: Array, *shape: int) -> Array:
-    return like.new_empty(shape) if len(shape) < 2 else like.new_empty(*shape[:-2], shape[-1], shape[-2]).mT
+    return like.new_empty(*shape[:-2], shape[-1], shape[-2]).mT
 
 
 def _no_failures(a: Array) -> Array:
